@@ -1,0 +1,73 @@
+"""The command line. Each command parses, calls the API and prints; heavy imports wait for that."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..errors import HarnessError, InputError
+from ..report.console import tell
+from . import (
+    cache,
+    check,
+    compare,
+    evaluate,
+    folds,
+    inspect,
+    new,
+    plugins,
+    report,
+    score,
+    simulate,
+    submit,
+)
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    evaluate.evaluate,
+    submit.submit,
+    score.score,
+    compare.compare,
+    report.report,
+    inspect.inspect,
+    folds.folds,
+    simulate.simulate,
+    plugins.plugins,
+    new.new,
+    check.check,
+    cache.cache,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"cascade-harness {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def harness(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Evaluate classifiers of retweet cascades on identical folds."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except HarnessError as error:
+        tell(f"error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,16 @@
+from typing import Annotated
+
+from typer import Option
+
+from ..report.console import say
+
+
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Empty it. Results are not touched.")] = False,
+) -> None:
+    """Show the cache's place and size, or clear it."""
+    from .. import cache as store
+
+    if clear:
+        store.clear()
+    say(f"{store.folder()}: {store.size() / 1e6:,.1f} MB")

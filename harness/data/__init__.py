@@ -1,0 +1,1 @@
+"""Cascades and datasets: reading, pruning and simulating them."""

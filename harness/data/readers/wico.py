@@ -1,0 +1,181 @@
+"""WICO Graph and MediaEval 2020: a folder per cascade inside a folder per class."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...errors import InputError
+from .. import cells
+from ..accounts import account_number, account_numbers
+from ..cascade import Cascade, Floats, Integers, build_cascade
+from ..dataset import WICO_CLASSES, Dataset, build_dataset
+from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
+from ..source import Source, two_datasets
+from ..table import read_table
+
+FORMAT = "cascade folders of nodes.csv and edges.txt"
+TEST_FOLDER = "test_graphs"
+SIMULATED_MARKER = "simulated.txt"
+NODES_HEADER = "id,time,friends,followers"
+
+_WICO_FOLDERS = ("5g_conspiracy_graphs", "other_graphs", "non_conspiracy_graphs")
+_KNOWN_FOLDERS = {name: name for name in (*WICO_CLASSES, TEST_FOLDER)} | dict(
+    zip(_WICO_FOLDERS, WICO_CLASSES, strict=True)
+)
+_MAX_EXPONENT = 40
+_EDGE_COLUMNS = {
+    "follower": ("a", "source", "src", "from"),
+    "followed": ("b", "target", "dst", "to"),
+}
+
+# Files exactly as published are read in one call; any other goes through the table reader.
+_ID = rb"(?:[1-9][0-9]{0,17}+|0)"
+_PUBLISHED_NODES = re.compile(
+    rb"%s\n((?:%s,[0-9]{1,15}+,[1-3]?[0-9],[1-3]?[0-9]\n)++)" % (NODES_HEADER.encode(), _ID)
+)
+_PUBLISHED_EDGES = re.compile(rb"(?:%s %s\n)*+" % (_ID, _ID))
+
+
+def recognises(source: Source) -> bool:
+    numbered = (name.split("/")[-2:][0].isdigit() for name in source.named("nodes.csv"))
+    return bool(source.named("edges.txt")) or (any(numbered) and not source.named("edges.csv"))
+
+
+def read(source: Source) -> Dataset:
+    folders = _cascade_folders(source)
+    classes = _classes(source, {folder.rpartition("/")[0] for folder in folders})
+    cascades, labels = {}, {}
+    repairs: Counter[str] = Counter()
+    for folder, files in folders.items():
+        parent, _, key = folder.rpartition("/")
+        if classes[parent] != TEST_FOLDER:
+            key = f"{classes[parent]}/{key}"
+            labels[key] = classes[parent]
+        cascades[key or source.path.stem] = _read_cascade(source, folder, files, repairs)
+    simulated = bool(source.named(SIMULATED_MARKER))
+    return build_dataset(str(source.path), cascades, labels, repairs, simulated)
+
+
+def _cascade_folders(source: Source) -> dict[str, dict[str, str]]:
+    files: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for name in sorted(source.sizes):
+        folder, _, file = name.rpartition("/")
+        if files[folder].setdefault(file.lower(), name) != name:
+            raise InputError(f"{name} and {files[folder][file.lower()]} differ only in case")
+    found = {folder for folder, names in files.items() if names.keys() & {"nodes.csv", "edges.txt"}}
+    parents = {folder.rpartition("/")[0] for folder in found}
+    # A numbered folder beside the others is a cascade, even if it has lost both files.
+    for folder in (*files, *source.folders):
+        parent, _, name = folder.rpartition("/")
+        if name.isdigit() and parent in parents:
+            found.add(folder)
+    return {folder: files[folder] for folder in sorted(found)}
+
+
+def _classes(source: Source, parents: set[str]) -> dict[str, str]:
+    """The class of each folder that holds cascades."""
+    names = {parent: parent.rpartition("/")[2] for parent in sorted(parents)}
+    known = {parent: _KNOWN_FOLDERS.get(name.lower()) for parent, name in names.items()}
+    custom = [parent for parent in names if not known[parent]]
+    if len(parents) == 1 and custom:
+        return {custom[0]: _KNOWN_FOLDERS.get(source.path.name.lower(), TEST_FOLDER)}
+    if custom and set(known.values()) & set(WICO_CLASSES):
+        raise InputError(
+            f"{source.path}: {custom[0] or 'the top folder'} holds cascades but is not one of "
+            f"{', '.join(WICO_CLASSES)} or {TEST_FOLDER}; rename it or move it out"
+        )
+    for parent in custom:
+        if not parent or parent.rpartition("/")[0] != custom[0].rpartition("/")[0]:
+            raise two_datasets(source.path, custom[0] or "the top folder", custom[-1])
+    classes = {parent: known[parent] or names[parent] for parent in names}
+    first_home: dict[str, str] = {}
+    for parent, name in classes.items():
+        if first_home.setdefault(name, parent) != parent:
+            raise two_datasets(source.path, first_home[name], parent)
+    return classes
+
+
+def _read_cascade(
+    source: Source, folder: str, files: dict[str, str], repairs: Counter[str]
+) -> Cascade:
+    for file in "nodes.csv", "edges.txt":
+        if file not in files:
+            raise InputError(f"{folder or source.path}: the cascade's folder lacks {file}")
+    nodes, edges = files["nodes.csv"], files["edges.txt"]
+    node_data = source.read(nodes, MAX_CASCADE_FILE_BYTES)
+    edge_data = source.read(edges, MAX_CASCADE_FILE_BYTES)
+    accounts, values = _published_nodes(node_data) or _any_nodes(nodes, node_data)
+    require_within_limits(nodes, nodes=len(accounts))
+    follows = _published_edges(edge_data, accounts)
+    if follows is None:
+        follows = _any_edges(edges, edge_data, accounts)
+    times = values[:, 0]
+    if times.min() != 0:
+        raise InputError(
+            f"{nodes}: the earliest time is {times.min():g}; it should be 0, in the author's row"
+        )
+    friends, followers = np.exp2(values[:, 1:]).T
+    return build_cascade(folder, accounts, times, follows, friends, followers, repairs=repairs)
+
+
+def _published_nodes(data: bytes) -> tuple[Integers, Floats] | None:
+    if not (match := _PUBLISHED_NODES.fullmatch(data)):
+        return None
+    rows = np.fromstring(match[1].replace(b",", b" "), np.int64, sep=" ").reshape(-1, 4)
+    if len(set(rows[:, 0].tolist())) < len(rows):
+        return None
+    return rows[:, 0], rows[:, 1:].astype(np.float64)
+
+
+def _published_edges(data: bytes, accounts: Integers) -> Integers | None:
+    if not _PUBLISHED_EDGES.fullmatch(data):
+        return None
+    ends = np.fromstring(data, np.int64, sep=" ")
+    order = accounts.argsort()
+    rows = order.take(accounts[order].searchsorted(ends), mode="clip")
+    return rows.reshape(-1, 2) if (accounts[rows] == ends).all() else None
+
+
+def _exponent(column: str, cell: str) -> float:
+    if (value := cells.count(column, cell)) > _MAX_EXPONENT:
+        raise ValueError(f"{column} is {cell}, but this format holds base-2 exponents, not counts")
+    return value
+
+
+def _any_nodes(name: str, data: bytes) -> tuple[Integers, Floats]:
+    table = read_table(name, data, dict.fromkeys(NODES_HEADER.split(","), ()))
+    rows: dict[str, Sequence[float]] = {}
+    for line, (account, *values) in table.parse(
+        id=cells.identifier, time=cells.number, friends=_exponent, followers=_exponent
+    ):
+        if rows.setdefault(account, values) is not values:
+            raise table.error(line, f"account {account} appears twice in this cascade")
+        require_within_limits(f"{name}, line {line}", nodes=len(rows))
+    if not rows:
+        raise InputError(f"{name}: no rows; a cascade has at least its author")
+    return account_numbers(rows), np.array(list(rows.values()))
+
+
+def _any_edges(name: str, data: bytes, accounts: Integers) -> Integers:
+    row_of = {account: row for row, account in enumerate(accounts.tolist())}
+
+    def node(column: str, cell: str) -> int:
+        account = cells.identifier("an account", cell)
+        if (row := row_of.get(account_number(account))) is None:
+            raise ValueError(f"account {account} is not in nodes.csv")
+        return row
+
+    table = read_table(name, data, _EDGE_COLUMNS, header_optional=True)
+    follows = []
+    for line, pair in table.parse(follower=node, followed=node):
+        follows.append(pair)
+        require_within_limits(f"{name}, line {line}", edges=len(follows))
+    return np.array(follows, np.int64)
+
+
+def canonical_id(key: str) -> str:
+    """`Other_Graphs/17` is known as `other_conspiracy/17`, whichever layout it came from."""
+    folder, slash, name = key.partition("/")
+    return _KNOWN_FOLDERS.get(folder.lower(), folder) + slash + name if slash else key

@@ -1,0 +1,1 @@
+"""Tasks, folds, the decision rule, scores, stored results and their comparison."""

@@ -1,0 +1,68 @@
+"""Which cascades must stay on one side of every split."""
+
+import os
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..data import cells
+from ..data.cascade import Integers, twin_digest
+from ..data.dataset import Dataset
+from ..data.readers.labels import CASCADE_COLUMN
+from ..data.readers.wico import canonical_id
+from ..data.source import read_file
+from ..data.table import read_table
+from ..errors import InputError, require_choice, some
+from ..files import StrPath
+
+SPLITS = ("stratified", "author", "group")
+
+Groups = StrPath | Mapping[str, object] | None
+
+
+def group_keys(dataset: Dataset, split: str, groups: Groups) -> list[Hashable]:
+    """A key per labelled cascade, equal for those that the split ties together."""
+    require_choice("split", split, SPLITS)
+    if (split == "group") != (groups is not None):
+        raise InputError("--split group and --groups FILE (of cascade,group rows) go together")
+    if split == "author":
+        return [int(cascade.accounts[0]) for cascade in dataset.cascades]
+    if groups is None:
+        return list(range(len(dataset.ids)))
+    if isinstance(groups, Mapping):
+        name, named = "groups", {str(key): str(group) for key, group in groups.items()}
+    else:
+        name, named = os.fspath(groups), _read_groups(Path(groups))
+    if absent := [key for key in dataset.ids if key not in named]:
+        raise InputError(f"{name} gives no group for cascade {some(sorted(absent))}")
+    return [named[key] for key in dataset.ids]
+
+
+def _read_groups(path: Path) -> dict[str, str]:
+    columns = CASCADE_COLUMN | {"group": ("group_id", "event")}
+    table = read_table(str(path), read_file(path), columns, header_optional=True)
+    groups: dict[str, str] = {}
+    for line, (key, group) in table.parse(cascade=cells.identifier, group=cells.identifier):
+        if (earlier := groups.setdefault(canonical_id(key), group)) != group:
+            raise table.error(line, f"cascade {key} is already in group {earlier}")
+    return groups
+
+
+def twin_sets(dataset: Dataset) -> list[list[int]]:
+    """Rows with the same accounts at the same times."""
+    rows: defaultdict[bytes, list[int]] = defaultdict(list)
+    for row, cascade in enumerate(dataset.whole.cascades):
+        rows[twin_digest(cascade)].append(row)
+    return [twins for twins in rows.values() if len(twins) > 1]
+
+
+def number_groups(dataset: Dataset, keys: Sequence[Hashable]) -> Integers:
+    """Group numbers that join equal keys, and twins whatever their keys."""
+    first_row: dict[Hashable, int] = {}
+    groups = np.array([first_row.setdefault(key, row) for row, key in enumerate(keys)])
+    for twins in twin_sets(dataset):
+        if len(set(joined := groups[twins])) > 1:
+            groups[np.isin(groups, joined)] = joined.min()
+    return np.unique(groups, return_inverse=True)[1]

@@ -1,0 +1,49 @@
+"""The questions that can be asked of a dataset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.cascade import Integers
+from ..data.dataset import WICO_CLASSES, Dataset
+from ..errors import InputError, require_choice
+
+_FIVE_G, _OTHER, _NONE = WICO_CLASSES
+MERGED_CLASSES = {
+    "multiclass": {name: name for name in WICO_CLASSES},
+    "binary": {_FIVE_G: _FIVE_G, _OTHER: "rest", _NONE: "rest"},
+    "conspiracy": {_FIVE_G: "conspiracy", _OTHER: "conspiracy", _NONE: _NONE},
+}
+"""What each of WICO's classes becomes in each task."""
+TASKS = tuple(MERGED_CLASSES)
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    classes: tuple[str, ...]
+    labels: Integers
+
+
+def is_wico(dataset: Dataset) -> bool:
+    return set(dataset.classes) <= set(WICO_CLASSES)
+
+
+def make_task(dataset: Dataset, name: str) -> Task:
+    require_choice("task", name, TASKS)
+    if is_wico(dataset):
+        merged = [MERGED_CLASSES[name][label] for label in dataset.classes]
+    elif name == "multiclass" or (name == "binary" and len(dataset.classes) == 2):
+        merged = list(dataset.classes)
+    else:
+        raise InputError(
+            f"the {name} task needs WICO's classes, and {dataset.name} has "
+            f"{', '.join(dataset.classes)}; use the multiclass task"
+        )
+    classes = tuple(dict.fromkeys(merged))
+    if len(classes) < 2:
+        raise InputError(
+            f"the {name} task needs labelled cascades of at least two classes, "
+            f"and {dataset.name} has {', '.join(classes) or 'none'}"
+        )
+    return Task(name, classes, np.array([classes.index(label) for label in merged])[dataset.labels])

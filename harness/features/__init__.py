@@ -1,0 +1,14 @@
+"""Graph measures for plugins. The compiled kernels load on first use."""
+
+from .context import node_context, require_profiles
+from .nodes import NODE_MEASURES, node_measures
+from .series import SERIES_MEASURES, growth_series
+
+__all__ = [
+    "NODE_MEASURES",
+    "SERIES_MEASURES",
+    "growth_series",
+    "node_context",
+    "node_measures",
+    "require_profiles",
+]

@@ -1,0 +1,64 @@
+"""Writing files whole or not at all."""
+
+import csv
+import io
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?!\d+$))")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def write_atomically(path: Path, *parts: bytes) -> None:
+    draft = path.with_name(f".{secrets.token_hex(8)}.partial")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.writelines(parts)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            with suppress(FileNotFoundError):
+                draft.unlink()
+
+
+def require_writable(folder: Path) -> None:
+    """Fail before the training whose output would have nowhere to go."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write to {folder}: {existing} is not a writable folder")
+
+
+def file_safe(text: str) -> str:
+    return re.sub(r"[^\w-]+", "_", text)[:60]
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def without_formula_guard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

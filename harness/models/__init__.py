@@ -1,0 +1,1 @@
+"""Finding, loading, configuring and calling plugins."""

@@ -1,0 +1,68 @@
+"""A plugin made from an ordinary scikit-learn classifier."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, create_model
+
+from ..data.cascade import Cascade, Floats
+from ..hookspecs import hookimpl
+from .examples import Examples
+from .params import Field, Params, readings
+
+
+def from_estimator(
+    estimator: Any, features: Callable[[Cascade], ArrayLike], name: str | None = None
+) -> Any:
+    """A plugin that fits `estimator` to one row of `features(cascade)` per cascade.
+
+    The estimator's own settings become the plugin's parameters.
+    """
+    return _EstimatorPlugin(estimator, features, name or type(estimator).__name__)
+
+
+def _plain_value(value: object) -> object:
+    reading = next(readings(value), value)
+    return value if isinstance(reading, list) else reading
+
+
+class _EstimatorPlugin:
+    def __init__(self, estimator: Any, features: Callable[[Cascade], ArrayLike], name: str) -> None:
+        self.estimator, self.features, self.name = estimator, features, name
+        self.__doc__ = f"A scikit-learn {type(estimator).__name__}."
+        setting = Annotated[Any, BeforeValidator(_plain_value)]
+        settings: dict[str, Any] = {
+            key: (setting, Field(value, description="Passed to the estimator."))
+            for key, value in estimator.get_params().items()
+            if isinstance(value, int | float | str | None)
+            and value == value  # NaN cannot be stored in a result.
+            and not key.endswith("random_state")
+            and not hasattr(Params, key)
+        }
+        self.Params = create_model("Params", __base__=Params, **settings)
+
+    @hookimpl
+    def featurize(self, cascades: Sequence[Cascade]) -> list[Floats]:
+        return [np.array(self.features(cascade), float) for cascade in cascades]
+
+    @hookimpl
+    def fit(self, train: Examples, classes: Sequence[str], params: Params, seed: int) -> Any:
+        from sklearn.base import clone
+
+        model = clone(self.estimator)
+        seeds = {
+            key: seed
+            for key, value in model.get_params().items()
+            if key.endswith("random_state") and value is None
+        }
+        model.set_params(**dict(params), **seeds).fit(np.array(train.items), train.labels)
+        return model, len(classes)
+
+    @hookimpl
+    def predict(self, state: Any, items: Sequence[Floats]) -> Floats:
+        model, class_count = state
+        probabilities = np.zeros((len(items), class_count))
+        probabilities[:, model.classes_] = model.predict_proba(np.array(items))
+        return probabilities

@@ -1,0 +1,15 @@
+"""What the Keras plugins share. TensorFlow loads only with `layers`, or when a network runs."""
+
+from .graphs import GraphBatch, GraphItem, batch_graphs, graph_items
+from .params import GraphInputs, TrainingParams
+from .training import Network
+
+__all__ = [
+    "GraphBatch",
+    "GraphInputs",
+    "GraphItem",
+    "Network",
+    "TrainingParams",
+    "batch_graphs",
+    "graph_items",
+]

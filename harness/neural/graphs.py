@@ -1,0 +1,53 @@
+"""Cascades as inputs to graph convolutions, and many of them as one unpadded sparse graph."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data.cascade import Cascade
+from ..features import node_context, node_measures
+from .params import GraphInputs
+
+Singles = NDArray[np.float32]
+Rows = NDArray[np.int32]
+
+
+class GraphItem(NamedTuple):
+    """The normalised adjacency matrix is held by column: whom each node sends to, and how much."""
+
+    features: Singles
+    fan_out: Rows
+    targets: Rows
+    weights: Singles
+
+
+class GraphBatch(NamedTuple):
+    features: Singles
+    fan_out: Rows
+    targets: Rows
+    weights: Singles
+    sizes: Rows
+
+
+def graph_items(cascades: Sequence[Cascade], params: GraphInputs) -> list[GraphItem]:
+    from .kernels import normalised_adjacency
+
+    items = []
+    symmetric = params.normalisation == "symmetric"
+    for cascade in cascades:
+        context = node_context(cascade, time=params.time, profile=params.profile)
+        features = np.concatenate([*node_measures([cascade]), context], axis=1, dtype=np.float32)
+        matrix = normalised_adjacency(cascade.size, cascade.edges, params.directed, symmetric)
+        items.append(GraphItem(features, *matrix))
+    return items
+
+
+def batch_graphs(items: Sequence[GraphItem]) -> GraphBatch:
+    features, fan_out, targets, weights = map(np.concatenate, zip(*items, strict=True))
+    sizes = np.array([len(item.features) for item in items], np.int32)
+    targets += np.repeat(
+        sizes.cumsum(dtype=np.int32) - sizes, [len(item.targets) for item in items]
+    )
+    return GraphBatch(features, fan_out, targets, weights, sizes)

@@ -1,0 +1,92 @@
+"""Results, comparisons and datasets as terminal tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..data.pruning import format_duration
+from ..evaluation.comparison import Comparison, model_label, title
+from ..evaluation.results import Result
+from . import wording
+from .console import print_table, say
+
+
+def print_results(results: Sequence[Result]) -> None:
+    for result in results:
+        _print_details(result)
+    say(title(results[0]))
+    rows = ([model_label(result), *wording.score_cells(result)] for result in results)
+    print_table(wording.LEADERBOARD_HEADER[:4], rows)
+    for result in results:
+        for note in wording.prediction_notes(result.plugin, result):
+            say(note)
+
+
+def _print_details(result: Result) -> None:
+    say(model_label(result))
+    header = ["Fold", "MCC", "AUC", "Accuracy", *(["Chose"] if wording.choices(result) else [])]
+    rows = (
+        [
+            f"{repeat}.{number}" if len(result.repeats) > 1 else number,
+            *map(wording.figure, (fold.mcc, fold.auc, fold.accuracy)),
+            wording.assignments(fold.chosen),
+        ][: len(header)]
+        for repeat, run in enumerate(result.repeats, 1)
+        for number, fold in enumerate(run.folds, 1)
+    )
+    print_table(header, rows)
+    say()
+    counts = zip(result.classes, result.confusion, strict=True)
+    print_table(["True / predicted", *result.classes], ([name, *row] for name, row in counts))
+    say()
+
+
+def print_comparison(comparison: Comparison) -> None:
+    for board in comparison.boards:
+        say(board.title)
+        # Two tables, so that each fits 80 columns.
+        header, *rows = wording.LEADERBOARD_HEADER, *map(wording.leaderboard_row, board.entries)
+        print_table(header[:4], (row[:4] for row in rows))
+        if rows[1:]:
+            say()
+            print_table([header[0], *header[4:]], ([row[0], *row[4:]] for row in rows[1:]))
+        for note in wording.board_notes(board):
+            say(note)
+        say()
+
+
+def print_inspection(facts: dict[str, Any]) -> None:
+    say(facts["data"] + (" (SIMULATED data)" if facts["simulated"] else ""))
+    sizes, share, until = facts["sizes"], facts["reachable_share"], facts["until"]
+    rows = [
+        ("Labelled cascades", f"{facts['cascades']:,}"),
+        *((f"  {name}", f"{count:,}") for name, count in facts["classes"].items()),
+        ("Unlabelled cascades", f"{facts['test_cascades']:,}"),
+        *([] if until is None else [("Cut after", format_duration(until))]),
+        ("Nodes", f"{facts['nodes']:,}"),
+        ("  smallest / median / largest", " / ".join(f"{size:,g}" for size in sizes.values())),
+        ("Accounts", f"{facts['accounts']:,}"),
+        ("Authors", f"{facts['authors']:,}"),
+        ("Edges", f"{facts['edges']:,}"),
+        ("  between equal times", f"{facts['simultaneous_edges']:,}"),
+        (f"  kept by pruning ({facts['prune']})", f"{facts['edges_kept']:,}"),
+        ("Cascades without edges", f"{facts['edgeless_cascades']:,}"),
+        ("Retweeters reachable from the author", "none" if share is None else f"{share:.0%}"),
+        ("Friend and follower counts", "yes" if facts["profile_counts"] else "no"),
+        ("Fingerprint", facts["fingerprint"]),
+    ]
+    print_table(["", ""], rows)
+    if facts["repairs"]:
+        say()
+        print_table(
+            ["Found while reading", "Count"], ((k, f"{n:,}") for k, n in facts["repairs"].items())
+        )
+    say()
+    for finding in wording.audit_findings(facts):
+        say(finding)
+    if duplicates := facts["duplicates"]:
+        say()
+        shown = duplicates[:20]
+        rows = [(", ".join(twins["cascades"]), ", ".join(twins["labels"])) for twins in shown]
+        print_table(["Duplicates", "Labels"], rows, numeric=False)
+        if len(shown) < len(duplicates):
+            say(f"and {len(duplicates) - len(shown):,} more sets, which --json lists")

@@ -1,0 +1,1 @@
+"""Run files: writing, reading, validating and scoring them."""

@@ -1,0 +1,145 @@
+"""Training on all labelled data and writing a run file, by the code that `evaluate` uses."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..data.cascade import Cascade, Floats, content_digest
+from ..data.dataset import Dataset
+from ..data.loading import Data, load
+from ..data.splits import derive_seed
+from ..errors import InputError, require_choice
+from ..evaluation.decision import DECISIONS
+from ..evaluation.folds import Fold, plan_fold
+from ..evaluation.groups import Groups, group_keys, number_groups
+from ..evaluation.recording import data_record, model_record, now, typed
+from ..evaluation.tasks import is_wico, make_task
+from ..evaluation.training import Outcome, featurize, pickled, train_folds
+from ..files import StrPath, require_writable
+from ..models.configure import configure
+from ..running.backend import open_backend
+from ..running.progress import progress_bar
+from ..running.versions import versions
+from .codes import CODES, Naming
+from .expectation import Expectation, expectation
+from .runfile import PROVENANCE_FORMAT, PROVENANCE_VERSION
+from .scoring import codes_of
+from .writing import free_path, write_run
+
+
+@dataclass(frozen=True)
+class Submission:
+    path: Path
+    classes: tuple[str, ...]
+    predictions: dict[str, str]
+    """Each test cascade's class, by id."""
+    probabilities: Floats
+    """A row per entry of `predictions`."""
+    simulated: bool
+    expected: Expectation | None
+
+
+def submit(
+    plugin: Any,
+    data: Data = None,
+    *,
+    test: Data = None,
+    task: str = "multiclass",
+    split: str = "stratified",
+    groups: Groups = None,
+    seed: int = 0,
+    params: Mapping[str, Any] | None = None,
+    grid: Mapping[str, Sequence[Any]] | None = None,
+    inner_folds: int = 0,
+    decision: str = "mcc",
+    prune: str | None = None,
+    until: str | float | None = None,
+    team: str = "team",
+    run: int | None = None,
+    overwrite: bool = False,
+    scheduler: str | None = None,
+    out: StrPath = "submissions",
+    results: StrPath = "results",
+    progress: bool = False,
+) -> Submission:
+    """Predict the test part of `data`, or of `test`, and write it under the next free run number."""
+    require_choice("decision rule", decision, DECISIONS)
+    if seed < 0:
+        raise InputError(f"the seed must be at least 0, not {seed}")
+    if overwrite and run is None:
+        raise InputError("--overwrite needs --run, to say which run to replace")
+    (model,) = configure([plugin], params, grid, inner_folds)
+    learner, described = model.learner, model_record(model, inner_folds, decision)
+    dataset = load(data, prune=prune, until=until)
+    problem = make_task(dataset, task)
+    ids, cascades, simulated = _test_part(dataset, test)
+    naming, folder = Naming(team, task, is_wico(dataset)), Path(out)
+    require_writable(folder)
+    free_path(folder, naming, run, overwrite)
+    expected = expectation(Path(results), described, dataset, task, split, len(ids))
+
+    group_of = number_groups(dataset, group_keys(dataset, split, groups))
+    labelled = np.arange(len(dataset.ids))
+    # Test cascades reach the plugin in an order that says nothing about their ids.
+    order = sorted(range(len(ids)), key=lambda row: content_digest(cascades[row]))
+    test_rows = len(labelled) + np.arange(len(ids))
+    fold = plan_fold("the final fit", problem, group_of, labelled, test_rows, derive_seed(seed))
+    outcomes: dict[str, Outcome] = {}
+
+    with (
+        open_backend(1, scheduler) as backend,
+        progress_bar(described.name, 0, 1, progress) as advance,
+    ):
+        backend.prepare(pickled(learner, learner))
+        items = featurize(learner, dataset.ids, dataset.cascades)
+        items += featurize(learner, [ids[row] for row in order], [cascades[row] for row in order])
+
+        def keep(fold: Fold, outcome: Outcome) -> None:
+            outcomes[fold.name] = outcome
+            advance()
+
+        train_folds(backend, learner, items, problem, group_of, [fold], keep)
+    outcome = outcomes[fold.name]
+    decided, offsets = outcome.decide(decision, problem, fold)
+    by_id = np.argsort(np.array(order)[fold.test - len(labelled)])
+    names = [problem.classes[label] for label in decided[by_id]]
+    answers = [CODES[task][name] for name in names] if naming.coded else names
+    provenance = {
+        "format": PROVENANCE_FORMAT,
+        "version": PROVENANCE_VERSION,
+        "created": now(),
+        "model": described.model_dump(),
+        "data": data_record(dataset).model_dump() | {"simulated": simulated},
+        "task": task,
+        "split": split,
+        "seed": seed,
+        "versions": versions(),
+        "chosen": typed(outcome.chosen),
+        "offsets": offsets.tolist(),
+        "classes": problem.classes,
+        "codes": codes_of(dataset, task),
+        "ids": ids,
+        "probabilities": outcome.probabilities[by_id].tolist(),
+    }
+    path = write_run(
+        folder, naming, run, overwrite, dict(zip(ids, answers, strict=True)), provenance
+    )
+    predictions = dict(zip(ids, names, strict=True))
+    return Submission(
+        path, problem.classes, predictions, outcome.probabilities[by_id], simulated, expected
+    )
+
+
+def _test_part(dataset: Dataset, test: Data) -> tuple[Sequence[str], Sequence[Cascade], bool]:
+    holder = dataset if test is None else load(test, prune=dataset.prune, until=dataset.until)
+    ids, cascades = holder.test_ids, holder.test_cascades
+    if not ids and test is not None:
+        ids, cascades = holder.ids, holder.cascades
+    if not ids:
+        raise InputError(f"{dataset.name} has no unlabelled cascades; name some with --test")
+    if (cascades[0].followers is None) != (dataset.cascades[0].followers is None):
+        raise InputError(f"only one of {dataset.name} and {holder.name} has profile counts")
+    return ids, cascades, dataset.simulated or holder.simulated

@@ -1,0 +1,55 @@
+"""The paper's deep graph convolutional neural network, with SortPooling."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+
+import harness
+from harness import neural
+
+# The second Conv1D needs five rows after pooling has halved them.
+SMALLEST_K = 10
+
+
+class FeatureParams(neural.GraphInputs):
+    normalisation: Literal["symmetric", "row"] = harness.Field(
+        "row", description="How the adjacency matrix is normalised."
+    )
+
+
+class Params(neural.TrainingParams, FeatureParams):
+    batch_size: int = harness.Field(256, ge=1, description="Cascades per training step.")
+    dropout: float = harness.Field(0.2, ge=0, lt=1, description="Dropout after the dense layer.")
+    k: int | None = harness.Field(
+        None,
+        ge=SMALLEST_K,
+        description="Nodes that SortPooling keeps; by default the 40th percentile of training sizes.",
+    )
+
+
+@harness.hookimpl
+def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[neural.GraphItem]:
+    return neural.graph_items(cascades, params)
+
+
+@harness.hookimpl
+def fit(
+    train: harness.Examples,
+    validation: harness.Examples,
+    classes: Sequence[str],
+    params: Params,
+    seed: int,
+    log: Callable[..., None],
+) -> neural.Network:
+    from .network import DGCNN
+
+    sizes = [len(item.features) for item in train.items]
+    k = params.k or max(SMALLEST_K, int(np.percentile(sizes, 40)))
+    network = neural.Network(DGCNN, (len(classes), k, params.dropout), neural.batch_graphs, params)
+    return network.fit(train, validation, seed, log)
+
+
+@harness.hookimpl
+def predict(state: neural.Network, items: Sequence[neural.GraphItem]) -> np.ndarray:
+    return state.predict(items)

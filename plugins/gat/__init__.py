@@ -1,0 +1,45 @@
+"""Monti et al.'s graph attention network, on follow and spread edges with time and profiles."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+import harness
+from harness import neural
+
+from .inputs import Relations, batch_relations, relations
+
+
+class FeatureParams(harness.Params):
+    profile: bool | None = harness.Field(
+        None, description="Use friend and follower counts; by default, if the data has them."
+    )
+
+
+class Params(neural.TrainingParams, FeatureParams):
+    units: int = harness.Field(64, ge=2, description="Width of the attention layers.")
+
+
+@harness.hookimpl
+def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Relations]:
+    return relations(cascades, params.profile)
+
+
+@harness.hookimpl
+def fit(
+    train: harness.Examples,
+    validation: harness.Examples,
+    classes: Sequence[str],
+    params: Params,
+    seed: int,
+    log: Callable[..., None],
+) -> neural.Network:
+    from .network import GAT
+
+    network = neural.Network(GAT, (len(classes), params.units), batch_relations, params)
+    return network.fit(train, validation, seed, log)
+
+
+@harness.hookimpl
+def predict(state: neural.Network, items: Sequence[Relations]) -> np.ndarray:
+    return state.predict(items)

@@ -1,0 +1,29 @@
+"""Three graph convolutions, mean pooling and three dense layers."""
+
+from harness.neural import GraphBatch
+from harness.neural.layers import GraphConvolution, Tensor, keras, mean_pool
+
+
+class GCN(keras.Model):
+    def __init__(self, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.convolutions = [
+            GraphConvolution(128, "relu", dropout, kernel_initializer="orthogonal")
+            for _ in range(3)
+        ]
+        self.head = [
+            *(
+                keras.layers.Dense(units, "relu", kernel_initializer="orthogonal")
+                for units in (128, 32, 16)
+            ),
+            keras.layers.Dense(classes),
+        ]
+
+    def call(self, graph: GraphBatch, training: bool = False) -> Tensor:
+        values = graph.features
+        for convolution in self.convolutions:
+            values = convolution(values, graph, training=training)
+        values = mean_pool(values, graph.sizes)
+        for layer in self.head:
+            values = layer(values)
+        return values

@@ -1,0 +1,65 @@
+"""The paper's MALSTM-FCN, on six measures of the growing cascade."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+import harness
+from harness import features, neural
+
+GRID = {"units": (8, 16, 32)}
+
+
+class FeatureParams(harness.Params):
+    snapshots: int = harness.Field(
+        16, ge=1, le=10_000, description="Length of each series, evenly spaced in retweet order."
+    )
+
+
+class Params(neural.TrainingParams, FeatureParams):
+    units: int = harness.Field(8, ge=1, description="Size of the LSTM's state.")
+    attention: bool = harness.Field(True, description="False gives MLSTM-FCN.")
+    dropout: float = harness.Field(0.8, ge=0, lt=1, description="Dropout after the LSTM.")
+    # The paper ran the method's own code, whose recipe differs from that of its graph networks.
+    decay: float = harness.Field(
+        0.0, ge=0, description="After t steps the rate is divided by 1 + decay * t."
+    )
+    rate_cut: float = harness.Field(
+        2 ** (-1 / 3), gt=0, le=1, description="What a cut multiplies the rate by."
+    )
+    min_rate: float = harness.Field(0.0001, ge=0, description="Cuts stop at this rate.")
+
+
+class Series(NamedTuple):
+    features: np.ndarray
+
+
+def stack(items: Sequence[Series]) -> Series:
+    return Series(np.stack([item.features for item in items]))
+
+
+@harness.hookimpl
+def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Series]:
+    tables = features.growth_series(cascades, params.snapshots)
+    return [Series(table.astype(np.float32)) for table in tables]
+
+
+@harness.hookimpl
+def fit(
+    train: harness.Examples,
+    validation: harness.Examples,
+    classes: Sequence[str],
+    params: Params,
+    seed: int,
+    log: Callable[..., None],
+) -> neural.Network:
+    from .network import MALSTMFCN
+
+    arguments = len(classes), params.units, params.attention, params.dropout
+    return neural.Network(MALSTMFCN, arguments, stack, params).fit(train, validation, seed, log)
+
+
+@harness.hookimpl
+def predict(state: neural.Network, items: Sequence[Series]) -> np.ndarray:
+    return state.predict(items)

@@ -1,0 +1,51 @@
+"""An attention LSTM beside three convolutional blocks, after Karim et al. (2019)."""
+
+from harness.neural.layers import Tensor, keras, tf
+
+from . import Series
+from .lstm import AttentionLSTM
+
+
+class MALSTMFCN(keras.Model):
+    def __init__(self, classes: int, units: int, attention: bool, dropout: float) -> None:
+        super().__init__()
+        self.recurrent = AttentionLSTM(units, attention)
+        self.dropout = keras.layers.Dropout(dropout)
+        self.blocks = [
+            Block(128, 8, excite=True),
+            Block(256, 5, excite=True),
+            Block(128, 3, excite=False),
+        ]
+        self.classifier = keras.layers.Dense(classes)
+
+    def call(self, series: Series, training: bool = False) -> Tensor:
+        # The LSTM steps through the variables, not through time.
+        state = self.recurrent(tf.transpose(series.features, (0, 2, 1)))
+        values = series.features
+        for block in self.blocks:
+            values = block(values, training=training)
+        branches = [self.dropout(state, training=training), tf.reduce_mean(values, axis=1)]
+        return self.classifier(tf.concat(branches, axis=1))
+
+
+class Block(keras.layers.Layer):
+    """Convolution, batch normalisation and ReLU, then squeeze-and-excite if asked for."""
+
+    def __init__(self, filters: int, width: int, excite: bool) -> None:
+        super().__init__()
+        self.convolution = keras.layers.Conv1D(
+            filters, width, padding="same", kernel_initializer="he_uniform"
+        )
+        self.normalisation = keras.layers.BatchNormalization()
+        gates = ((filters // 16, "relu"), (filters, "sigmoid")) if excite else ()
+        self.gates = [
+            keras.layers.Dense(units, activation, use_bias=False, kernel_initializer="he_normal")
+            for units, activation in gates
+        ]
+
+    def call(self, values: Tensor, training: bool = False) -> Tensor:
+        values = tf.nn.relu(self.normalisation(self.convolution(values), training=training))
+        if not self.gates:
+            return values
+        squeeze, excite = self.gates
+        return values * excite(squeeze(tf.reduce_mean(values, axis=1)))[:, None]

@@ -1,0 +1,22 @@
+"""The baseline: it ignores its input and predicts the training part's class shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import harness
+
+
+@harness.hookimpl
+def featurize(cascades: Sequence[harness.Cascade]) -> list[None]:
+    return [None] * len(cascades)
+
+
+@harness.hookimpl
+def fit(train: harness.Examples, classes: Sequence[str]) -> np.ndarray:
+    return np.bincount(train.labels, minlength=len(classes)) / len(train)
+
+
+@harness.hookimpl
+def predict(state: np.ndarray, items: Sequence[None]) -> np.ndarray:
+    return np.tile(state, (len(items), 1))
