@@ -1,0 +1,77 @@
+"""Who spreads what: the label history of a cascade's accounts, and the communities they form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import harness
+
+
+class FeatureParams(harness.Params):
+    fallback: harness.Child = harness.Field(
+        "structure", description="The plugin that takes over when no account is known."
+    )
+
+
+class Params(FeatureParams):
+    history: bool = harness.Field(
+        True, description="Use the labels of training cascades that its accounts took part in."
+    )
+    author: bool = harness.Field(True, description="Weigh the author's own history separately.")
+    communities: bool = harness.Field(
+        True, description="Use the training cascades reached through chains of shared accounts."
+    )
+    summaries: bool = harness.Field(True, description="Use shape, timing and profile counts.")
+    landmarks: int = harness.Field(
+        800, ge=1, description="Training cascades that each cascade is compared with."
+    )
+
+    def model_post_init(self, _: object) -> None:
+        if not (self.history or self.author or self.communities or self.summaries):
+            raise ValueError("leave one of history, author, communities and summaries on")
+
+
+class Item(NamedTuple):
+    accounts: np.ndarray
+    summary: np.ndarray
+    fallback: Any
+
+
+@harness.hookimpl
+def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Item]:
+    from harness.features.summaries import summaries
+
+    parts = zip(cascades, summaries(cascades), params.fallback.featurize(cascades), strict=True)
+    return [Item(cascade.accounts, summary, fallback) for cascade, summary, fallback in parts]
+
+
+@harness.hookimpl
+def fit(
+    train: harness.Examples,
+    validation: harness.Examples,
+    classes: Sequence[str],
+    params: Params,
+    seed: int,
+) -> Any:
+    from .model import AudienceModel
+
+    fallback = params.fallback.fit(_for_fallback(train), _for_fallback(validation), classes, seed)
+    return AudienceModel(train, len(classes), params, seed), fallback
+
+
+@harness.hookimpl
+def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
+    model, fallback = state
+    informed, known_accounts = model.predict(items)
+    uninformed = params.fallback.predict(fallback, [item.fallback for item in items])
+    # In training, having no known account is itself a clue; among new accounts it is none.
+    doubt = 0.25 ** known_accounts[:, None]
+    return (1 - doubt) * informed + doubt * uninformed
+
+
+def _for_fallback(examples: harness.Examples) -> harness.Examples:
+    return replace(examples, items=tuple(item.fallback for item in examples.items))
