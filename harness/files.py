@@ -24,6 +24,18 @@ def writing(path: Path) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
+@contextmanager
+def diverted(descriptor: int, target: int) -> Iterator[None]:
+    """Like `redirect_stdout`, but for what compiled code prints."""
+    original = os.dup(descriptor)
+    try:
+        os.dup2(target, descriptor)
+        yield
+    finally:
+        os.dup2(original, descriptor)
+        os.close(original)
+
+
 def write_atomically(path: Path, *parts: bytes) -> None:
     draft = path.with_name(f".{secrets.token_hex(8)}.partial")
     with writing(path):

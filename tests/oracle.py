@@ -43,6 +43,6 @@ def growth_series(graph, times, snapshots=None):
                 nx.number_connected_components(grown),
                 nx.local_efficiency(grown),
                 nx.number_of_isolates(grown),
-                times[node] / times[-1] if times[-1] else 0,
+                times[node],
             ]
     return np.array([rows[count] for count in wanted], float)

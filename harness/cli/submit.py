@@ -72,9 +72,7 @@ def submit(
     if len(counts) == 1:
         say("The model predicts only one class.")
     if expected := written.expected:
-        say(
-            f"Expect MCC {expected.low:z.3f} to {expected.high:z.3f} (95%) on a test set of this size."
-        )
+        say(f"Expect MCC {expected.low:z.3f} to {expected.high:z.3f} (95%) at this test size.")
         say(f"Cross-validation gave {expected.mcc:z.3f}, in {expected.source}.")
     else:
         say("Run harness evaluate with the same settings to see what MCC to expect.")

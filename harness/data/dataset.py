@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -29,8 +30,6 @@ class Dataset:
     labels: Integers = field(repr=False)
     test_ids: tuple[str, ...] = field(repr=False)
     test_cascades: tuple[Cascade, ...] = field(repr=False)
-    fingerprint: str
-    """Of the labelled cascades and their labels, before pruning."""
     repairs: Mapping[str, int] = field(repr=False)
     simulated: bool = False
     prune: str = "none"
@@ -41,6 +40,13 @@ class Dataset:
     @property
     def whole(self) -> Dataset:
         return self.origin or self
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the labelled cascades and their labels, before pruning."""
+        rows = zip(self.whole.cascades, self.labels.tolist(), strict=True)
+        digests = (_with_label(content_digest(each), self.classes[label]) for each, label in rows)
+        return hashlib.sha256(b"".join(digests)).hexdigest()[:32]
 
     def pruned(self, rule: str | None = None, until: str | float | None = None) -> Dataset:
         """The same data under another pruning or deadline. None keeps the current one."""
@@ -78,10 +84,7 @@ def build_dataset(
     classes = _class_order(set(labels.values()))
     content = {key: content_digest(cascades[key]) for key in labels}
     # Hashing the label too keeps even identical cascades out of class order.
-    rows = sorted(
-        (content[key], hashlib.sha256(content[key] + label.encode()).digest(), key)
-        for key, label in labels.items()
-    )
+    rows = sorted((content[key], _with_label(content[key], labels[key]), key) for key in labels)
     ids = tuple(key for _, _, key in rows)
     test_ids = tuple(sorted(cascades.keys() - labels.keys(), key=natural_order))
     number = {label: position for position, label in enumerate(classes)}
@@ -95,10 +98,13 @@ def build_dataset(
         labels=numbers,
         test_ids=test_ids,
         test_cascades=tuple(cascades[key] for key in test_ids),
-        fingerprint=hashlib.sha256(b"".join(row[1] for row in rows)).hexdigest()[:32],
         repairs=dict(sorted((+repairs).items())),
         simulated=simulated,
     )
+
+
+def _with_label(content: bytes, label: str) -> bytes:
+    return hashlib.sha256(content + label.encode()).digest()
 
 
 def _class_order(names: set[str]) -> tuple[str, ...]:

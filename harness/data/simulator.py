@@ -19,6 +19,8 @@ _NAME = "simulate(cascades={}, seed={})"
 DEFAULT_NAME = _NAME.format(DEFAULT_CASCADES, 0)
 _MOST_CASCADES = 1_000_000
 _CLASS_SHARES = (0.12, 0.17, 0.71)
+# Conspiracies lean to the tight communities, but every class reaches all of them.
+_LEANINGS = ((1.0, 3.5), (1.4, 2.4), (1.6, 1.0))
 _COMMUNITY = 2_000
 _FOLLOWERS_LISTED = 24
 _MAX_RETWEETS = 100
@@ -61,8 +63,7 @@ def _spread(network: _Network, label: int, random: np.random.Generator) -> dict[
     """Retweet times by account, the author's first."""
 
     def welcoming(count: int) -> Integers:
-        # Conspiracies lean to the tight communities, but every class reaches all of them.
-        leaning = random.beta(*((1, 3.5), (1.4, 2.4), (1.6, 1))[label], count)
+        leaning = random.beta(*_LEANINGS[label], count)
         return (leaning * network.communities).astype(np.int64) * _COMMUNITY
 
     wanted = 1 + min(_MAX_RETWEETS, int(random.lognormal(4.05, 1.0)))

@@ -59,21 +59,21 @@ def read_table(
     header_optional: bool = False,
     separators: str = ",;\t| ",
 ) -> Table:
-    text = decode(name, data)
-    heads = {separator: _head(text, separator) for separator in separators}
+    beginning = decode(name, data)[:100_000].encode()
+    heads = {separator: _head(beginning, separator) for separator in separators}
     for separator, head in heads.items():
         for index, (line, cells) in enumerate(head):
             if places := match_columns(f"{name}, line {line}", cells, required, optional or {}):
                 for above, title in head[:index]:
                     if len(title) == len(cells) and all(map(_NUMBER.fullmatch, title)):
                         raise InputError(f"{name}, line {above}: a row of data above the header")
-                rows = islice(_split(name, text, separator), index + 1, None)
+                rows = islice(_split(name, data, separator), index + 1, None)
                 return Table(name, list(places), _pick(name, rows, [*places.values()], len(cells)))
     if not header_optional:
         where = f"line {heads[','][0][0]}" if heads[","] else "line 1"
         raise InputError(f"{name}, {where}: expected a header with {', '.join(required)}")
     separator = max(separators, key=lambda mark: sum(len(cells) > 1 for _, cells in heads[mark]))
-    return _positional(name, list(required), heads[separator], _split(name, text, separator))
+    return _positional(name, list(required), heads[separator], _split(name, data, separator))
 
 
 def match_columns(
@@ -94,18 +94,19 @@ def match_columns(
     return {column: places[0] for column, places in found.items()}
 
 
-def _head(text: str, separator: str) -> list[Row]:
+def _head(data: bytes, separator: str) -> list[Row]:
     """The first rows, or none if this separator makes no sense of them."""
     try:
-        return list(islice(_split("", text[:100_000], separator), _LINES_SEARCHED_FOR_HEADER))
+        return list(islice(_split("", data, separator), _LINES_SEARCHED_FOR_HEADER))
     except InputError:
         return []
 
 
-def _split(name: str, text: str, separator: str) -> Iterator[Row]:
+def _split(name: str, data: bytes, separator: str) -> Iterator[Row]:
     if separator == " ":
-        text = text.replace("\t", " ").replace("\xa0", " ")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        data = data.replace(b"\t", b" ").replace("\xa0".encode(), b" ")
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]

@@ -1,6 +1,7 @@
 """What a dataset holds, and what could make a score on it misleading."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from ..data.cascade import Cascade, Integers, twin_digest
 from ..data.dataset import Dataset, natural_order
 from ..data.loading import Data, load
-from .folds import Fold, plan_folds
+from ..errors import InputError
+from .folds import Fold, plan_folds, require_valid_protocol
 from .groups import Groups, group_keys, number_groups, twin_sets
 from .tasks import make_task
 
@@ -25,15 +27,17 @@ def inspect(
     prune: str | None = None,
     until: str | float | None = None,
 ) -> dict[str, Any]:
-    """Counts of the labelled cascades, with duplicates, overlap between folds, and the test part."""
+    """Counts of the labelled cascades, with duplicates, fold overlap and the test part."""
     dataset = load(data, prune=prune, until=until)
     keys = group_keys(dataset, split, groups)
     cascades, counts = dataset.cascades, np.bincount(dataset.labels)
     sizes = [cascade.size for cascade in cascades] or [0]
     accounts = Accounts(dataset)
     planned: list[Fold] = []
-    if len(counts) > 1 and counts.min() >= folds >= 2:
+    # Data that cannot be cross-validated can still be described.
+    with suppress(InputError):
         task = make_task(dataset, "multiclass")
+        require_valid_protocol(task, folds, 1, seed)
         planned = plan_folds(task, number_groups(dataset, keys), folds, 1, seed)
     return {
         "data": dataset.name,

@@ -130,7 +130,7 @@ def _edgeless(size: int) -> Cascade:
     nodes, counts = np.arange(size), np.zeros(size)
     follows = np.empty((0, 2), np.int64)
     cascade = build_cascade(
-        "", -1 - nodes, nodes * 60.0, follows, counts, counts, repairs=Counter()
+        "", -1 - nodes, nodes.astype(np.float64), follows, counts, counts, repairs=Counter()
     )
     return prune(cascade, "spread", None)
 

@@ -32,7 +32,11 @@ def resample_weights(groups: Integers, cascades: int | None = None) -> Iterator[
             again = random.integers(count, size=(rows, max(1, cascades * count // len(groups))))
             drawn = np.take_along_axis(drawn, again, axis=1)
         cells = (drawn + count * np.arange(rows)[:, None]).ravel()
-        yield np.bincount(cells, minlength=rows * count).reshape(rows, count)[:, groups] * 1.0
+        yield (
+            np.bincount(cells, minlength=rows * count)
+            .reshape(rows, count)[:, groups]
+            .astype(np.float64)
+        )
 
 
 def mcc_interval(

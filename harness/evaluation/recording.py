@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..models.configure import Configured
-from ..models.params import as_typed
+from ..models.params import typed
 from ..running.versions import versions
 from . import scores
 from .confusion import confusions
@@ -35,10 +34,6 @@ def model_record(model: Configured, inner_folds: int, decision: str) -> ModelRec
         inner_folds=inner_folds,
         decision=decision,
     )
-
-
-def typed(settings: Mapping[str, Any]) -> dict[str, str]:
-    return {key: as_typed(value) for key, value in settings.items()}
 
 
 def now() -> str:
@@ -90,7 +85,8 @@ def _repeat(
     records = []
     for number, fold in enumerate(folds):
         outcome, truth = outcomes[fold.name], task.labels[fold.test]
-        decided, offsets = outcome.decide(decision, task, fold)
+        rule = outcome.rule(decision, task, fold)
+        decided = rule.decide(outcome.probabilities)
         fold_of[fold.test], predicted[fold.test] = number, decided
         probabilities[fold.test] = outcome.probabilities
         records.append(
@@ -100,7 +96,8 @@ def _repeat(
                 auc=scores.auc(truth, outcome.probabilities),
                 accuracy=scores.accuracy(truth, decided),
                 chosen=typed(outcome.chosen),
-                offsets=offsets.tolist(),
+                weights=rule.weights.tolist(),
+                offsets=rule.offsets.tolist(),
                 curves={name: list(points) for name, points in outcome.curves.items()},
                 seconds=outcome.seconds,
             )

@@ -68,7 +68,9 @@ class FoldRecord(Record):
     auc: float | None
     accuracy: float
     chosen: dict[str, str]
+    weights: list[float]
     offsets: list[float]
+    """The decision rule: reweight the probabilities, subtract these, and take the largest."""
     curves: dict[str, list[float | None]]
     seconds: float
 
@@ -118,6 +120,8 @@ class Result(Record):
                 raise ValueError("a fold is missing")
         if len(self.repeats) != self.protocol.repeats or {*map(len, lists)} != {len(self.ids)}:
             raise ValueError("its lists differ in length")
+        if len(self.classes) != len(self.confusion):
+            raise ValueError("a class is missing")
         return self
 
     def __repr__(self) -> str:
@@ -208,7 +212,7 @@ class Results(list[Result]):
 def _checksum(stored: dict[str, Any]) -> str:
     """Covers the numbers, where damage would go unseen. Names may be edited."""
     names = ("mcc", "mcc_interval", "auc", "auc_interval", "accuracy", "confusion", "labels")
-    numbers = [stored[name] for name in (*names, "sizes", "groups", "repeats")]
+    numbers = [stored[name] for name in (*names, "sizes", "groups", "repeats", "audit")]
     return cache.digest(json.dumps(numbers, sort_keys=True).encode())[:16]
 
 

@@ -16,7 +16,7 @@ from ..models.examples import Examples, freeze
 from ..models.model import Learner, pickle_items
 from ..models.plugin import blaming
 from ..running.backend import Backend
-from .decision import decide, fit_offsets
+from .decision import Rule, fit_rule
 from .folds import Fold
 from .tasks import Task
 
@@ -43,10 +43,9 @@ class Outcome:
     curves: dict[str, list[float]]
     seconds: float
 
-    def decide(self, rule: str, task: Task, fold: Fold) -> tuple[Integers, Floats]:
-        """The predicted classes, and the offsets that gave them."""
-        offsets = fit_offsets(rule, task.labels[fold.train], self.validation_probabilities)
-        return decide(self.probabilities, offsets), offsets
+    def rule(self, name: str, task: Task, fold: Fold) -> Rule:
+        labels = task.labels[fold.train], task.labels[fold.validation]
+        return fit_rule(name, *labels, self.validation_probabilities)
 
 
 def featurize(learner: Learner, ids: Sequence[str], cascades: Sequence[Cascade]) -> list[Any]:

@@ -79,7 +79,7 @@ def clustering_and_efficiency(
                     return change, False
             if links:
                 pairs = (slot - first + 1) * (slot - first) / 2
-                when = max(centre, np.int64(member))
+                when = max(centre, int(member))
                 change[0, when] += links / pairs - clustering
                 change[1, when] += nearness / pairs - efficiency
                 clustering, efficiency = links / pairs, nearness / pairs

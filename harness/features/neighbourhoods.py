@@ -21,7 +21,7 @@ def neighbourhood_measures(starts: Indices, neighbours: Indices) -> Floats:
         result[0, node] = degree / (size - 1) if size > 1 else 1.0
         if degree == 0:
             continue
-        degree_sum = 0
+        degree_sum = np.int64(0)
         for slot in range(first, last):
             degree_sum += np.int64(starts[neighbours[slot] + 1] - starts[neighbours[slot]])
         result[3, node] = degree_sum / degree

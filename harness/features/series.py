@@ -20,7 +20,7 @@ def growth_series(cascades: Iterable[Cascade], snapshots: int | None = None) -> 
     """For each cascade, a row per snapshot with the columns in `SERIES_MEASURES`.
 
     Of n nodes, snapshot i (from 1) holds the first ceil(i * n / snapshots); by default there is
-    one per node. Time is divided by the cascade's last time.
+    one per node. Time is that of the latest node, in seconds.
     """
     from .cliques import maximal_cliques
     from .graph import STEP_LIMIT, too_dense, undirected
@@ -35,7 +35,7 @@ def growth_series(cascades: Iterable[Cascade], snapshots: int | None = None) -> 
         (table[:, 0], table[:, 3]), finished = clustering_and_efficiency(*graph, STEP_LIMIT)
         if not finished:
             raise too_dense(cascade, "follow its local efficiency")
-        table[:, 5] = cascade.times / (cascade.times[-1] or 1)
+        table[:, 5] = cascade.times
         if snapshots:
             table = table[(np.arange(1, snapshots + 1) * cascade.size - 1) // snapshots]
         tables.append(table)

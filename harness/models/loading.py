@@ -41,7 +41,7 @@ def _from_entry_point(name: str, expected: str | None = None) -> Plugin:
         digest = cache.digest(entry.value, cache.sources_digest(files))
         if expected not in (None, digest):
             raise InputError("its code here differs from the code that the command started with")
-        sources.forget_stale_modules(files)
+        sources.forget_stale_modules(files, trust_earlier_imports=True)
         target = _hooks_of(entry.load())
     return Plugin(name, name, target, digest, (_from_entry_point, (name, digest)))
 

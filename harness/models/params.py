@@ -68,6 +68,10 @@ def as_typed(value: object) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
+def typed(settings: Mapping[str, Any]) -> dict[str, str]:
+    return {key: as_typed(value) for key, value in settings.items()}
+
+
 def describe_params(
     params: type[Params], grid: Mapping[str, Sequence[object]]
 ) -> list[tuple[str, str, str, str]]:

@@ -11,6 +11,7 @@ from typing import Any
 import pluggy
 
 from ..errors import CascadeError, ContractError, HarnessError, PluginError
+from ..files import diverted
 from ..hookspecs import ModelHooks
 from .params import Params
 
@@ -89,7 +90,7 @@ class Plugin:
 def blaming(name: str, activity: str) -> Iterator[None]:
     """Run a plugin's code, with its prints kept off stdout and its failures put in its name."""
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), diverted(1, 2):
             yield
     except CascadeError:
         raise

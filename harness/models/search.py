@@ -11,6 +11,7 @@ from ..data.cascade import Cascade, Floats
 from ..data.splits import derive_seed
 from .examples import Examples
 from .model import Fitted, Learner
+from .params import typed
 from .plugin import Plugin
 
 
@@ -33,7 +34,7 @@ class Search:
 
     def key(self, features_only: bool = False) -> str | None:
         keys = [candidate.key(features_only) for candidate in self.candidates]
-        rule = None if features_only else (self.inner_folds, self.choices)
+        rule = None if features_only else (self.inner_folds, list(map(typed, self.choices)))
         return None if None in keys else cache.digest(keys, rule)
 
     def describe(self) -> dict[str, Any]:

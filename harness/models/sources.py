@@ -42,10 +42,8 @@ def installed_sources(module: str) -> dict[str, bytes]:
 def local_sources(root: Path, module: str) -> dict[str, bytes]:
     """A module, its package, and whatever they import from the same folder."""
     sources: dict[str, bytes] = {}
-    waiting, visited = (
-        [module if (root / f"{module}.py").is_file() else module.split(".")[0]],
-        set(),
-    )
+    waiting = [module if (root / f"{module}.py").is_file() else module.partition(".")[0]]
+    visited: set[str] = set()
     while waiting:
         top = waiting.pop()
         if top in visited or (visited and top == "harness"):
@@ -75,11 +73,11 @@ def _imports(source: bytes) -> Iterator[str]:
                 yield node.module.partition(".")[0]
 
 
-def forget_stale_modules(sources: Mapping[str, bytes]) -> None:
+def forget_stale_modules(sources: Mapping[str, bytes], trust_earlier_imports: bool = False) -> None:
     """A notebook or a long-lived worker must not run old code under a new cache key."""
     digest = sources_digest(sources)
     for top in {name.partition("/")[0].removesuffix(".py") for name in sources}:
-        if _imported_from.get(top, digest) != digest:
+        if _imported_from.get(top, digest if trust_earlier_imports else None) != digest:
             for name in [name for name in sys.modules if name.partition(".")[0] == top]:
                 del sys.modules[name]
         _imported_from[top] = digest

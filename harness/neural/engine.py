@@ -1,4 +1,4 @@
-"""A Keras network with its traced steps. Tracing takes as long as many epochs, so folds share it."""
+"""A Keras network with its traced steps. Tracing takes many epochs' time, so folds share it."""
 
 import random
 from collections.abc import Callable, Iterable

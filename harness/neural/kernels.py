@@ -101,7 +101,7 @@ def propagate_back(
 
 @njit(cache=True)
 def top_rows(keys: Singles, sizes: Rows, count: int) -> Rows:
-    """Each graph's rows by falling key, ties in row order, filled up with the row after the last."""
+    """Each graph's rows by falling key, ties in row order, filled up with one past the last row."""
     rows = np.full((len(sizes), count), len(keys), np.int32)
     start = 0
     for graph, size in enumerate(sizes):

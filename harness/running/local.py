@@ -17,7 +17,7 @@ from .backend import Finished, Work, attempt
 from .resources import default_workers
 
 _THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTINGS} | {
+WORKER_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTINGS} | {
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",
     # Workers side by side would each claim all of a GPU's memory.
@@ -63,7 +63,7 @@ class _Local:
             self.stop()
             self._pool_size = workers
             self._pool = ProcessPoolExecutor(
-                workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
+                workers, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
             )
         pool = self._pool
         waiting: Iterator[tuple[int, bytes]] = enumerate(jobs)
@@ -94,7 +94,6 @@ class _Local:
 
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent stops its workers.
-    os.dup2(2, 1)  # Compiled code must not print into the results either.
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 

@@ -49,6 +49,8 @@ def score(
     require_choice("task", task, TASKS)
     ids, simulated = provenance.get("ids"), provenance.get("simulated", False)
     codes = provenance.get("codes") if task == provenance.get("task") else None
+    if codes is None and path.name.startswith("ME20FND"):
+        codes = list(CODES[task].values())
     if data is not None:
         dataset = load(data)
         ids, codes, simulated = dataset.test_ids, codes_of(dataset, task), dataset.simulated
@@ -61,7 +63,7 @@ def score(
         require_ids(path, answers, [str(row + 1) for row in range(len(answers))])
     if codes is None:
         given = {code for _, code in answers.values()}
-        coded = path.name.startswith("ME20FND") or any(code.isdecimal() for code in given)
+        coded = any(code.isdecimal() for code in given)
         codes = list(CODES[task].values()) if coded else sorted(given)
 
     predicted = _class_numbers(path, answers, codes, task)
@@ -107,11 +109,8 @@ def _read_truth(
         spelling[code] = spelling[name] = CODES[task][MERGED_CLASSES[task][name]]
     given = {code for _, code in rows.values()}
     if codes is None:
-        answered = {code for _, code in run.values()} - {"-1"}
-        coded = answered <= set("0123") and any(code in spelling for code in given)
-        codes = official if coded else sorted(given | (answered if answered & given else set()))
+        codes = official if given <= spelling.keys() else sorted(given)
     if list(codes) != official:
-        codes = [*codes, *sorted(given - set(codes))] if given & set(codes) else codes
         spelling = {code: code for code in codes}
     for line, code in rows.values():
         if code not in spelling:

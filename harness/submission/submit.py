@@ -15,11 +15,12 @@ from ..errors import InputError, require_choice
 from ..evaluation.decision import DECISIONS
 from ..evaluation.folds import Fold, plan_fold
 from ..evaluation.groups import Groups, group_keys, number_groups
-from ..evaluation.recording import data_record, model_record, now, typed
+from ..evaluation.recording import data_record, model_record, now
 from ..evaluation.tasks import is_wico, make_task
 from ..evaluation.training import Outcome, featurize, pickled, train_folds
 from ..files import StrPath, require_writable
 from ..models.configure import configure
+from ..models.params import typed
 from ..running.backend import open_backend
 from ..running.progress import progress_bar
 from ..running.versions import versions
@@ -65,7 +66,7 @@ def submit(
     results: StrPath = "results",
     progress: bool = False,
 ) -> Submission:
-    """Predict the test part of `data`, or of `test`, and write it under the next free run number."""
+    """Predict the test part of `data`, or of `test`, and write it under a free run number."""
     require_choice("decision rule", decision, DECISIONS)
     if seed < 0:
         raise InputError(f"the seed must be at least 0, not {seed}")
@@ -103,7 +104,8 @@ def submit(
 
         train_folds(backend, learner, items, problem, group_of, [fold], keep)
     outcome = outcomes[fold.name]
-    decided, offsets = outcome.decide(decision, problem, fold)
+    rule = outcome.rule(decision, problem, fold)
+    decided = rule.decide(outcome.probabilities)
     by_id = np.argsort(np.array(order)[fold.test - len(labelled)])
     names = [problem.classes[label] for label in decided[by_id]]
     answers = [CODES[task][name] for name in names] if naming.coded else names
@@ -118,7 +120,8 @@ def submit(
         "seed": seed,
         "versions": versions(),
         "chosen": typed(outcome.chosen),
-        "offsets": offsets.tolist(),
+        "weights": rule.weights.tolist(),
+        "offsets": rule.offsets.tolist(),
         "classes": problem.classes,
         "codes": codes_of(dataset, task),
         "ids": ids,

@@ -24,7 +24,7 @@ class Params(neural.TrainingParams, FeatureParams):
     k: int | None = harness.Field(
         None,
         ge=SMALLEST_K,
-        description="Nodes that SortPooling keeps; by default the 40th percentile of training sizes.",
+        description="Nodes that SortPooling keeps; by default, the 40th percentile of sizes.",
     )
 
 

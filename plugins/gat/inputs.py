@@ -29,7 +29,7 @@ def relations(cascades: Sequence[harness.Cascade], profile: bool | None) -> list
         context = features.node_context(cascade, time=True, profile=counts)
         size, follows, edges = cascade.size, cascade.follows, cascade.edges
         loops = np.arange(size)[:, None].repeat(2, axis=1)
-        parts = loops, follows, follows[:, ::-1], edges, edges[:, ::-1]
+        parts: list[np.ndarray] = [loops, follows, follows[:, ::-1], edges, edges[:, ::-1]]
         pairs, pair_of = np.unique(np.concatenate(parts) @ [size, 1], return_inverse=True)
         kinds = np.bincount(pair_of, np.repeat([0, 1, 2, 4, 8], list(map(len, parts))))
         columns = *np.divmod(pairs, size), kinds, np.array([size])

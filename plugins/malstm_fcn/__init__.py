@@ -15,6 +15,9 @@ class FeatureParams(harness.Params):
     snapshots: int = harness.Field(
         16, ge=1, le=10_000, description="Length of each series, evenly spaced in retweet order."
     )
+    relative_time: bool = harness.Field(
+        False, description="Divide times by the cascade's last, which hides how fast it spread."
+    )
 
 
 class Params(neural.TrainingParams, FeatureParams):
@@ -42,6 +45,9 @@ def stack(items: Sequence[Series]) -> Series:
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Series]:
     tables = features.growth_series(cascades, params.snapshots)
+    if params.relative_time:
+        for table in tables:
+            table[:, -1] /= table[-1, -1] or 1
     return [Series(table.astype(np.float32)) for table in tables]
 
 
