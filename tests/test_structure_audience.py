@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
-from harness_plugins.audience.evidence import Communities, author_history, history
+from harness_plugins.audience.evidence import Communities, history
 from harness_plugins.audience.overlap import Overlap, Roster
 from sklearn.metrics import roc_auc_score
 
@@ -15,7 +15,7 @@ from harness.data.cascade import build_cascade
 from harness.features.summaries import named_summaries, summaries
 from harness.models.configure import configure
 
-INGREDIENTS = ("history", "author", "communities", "summaries")
+INGREDIENTS = ("history", "communities", "summaries")
 
 
 def cascade(accounts, follows=(), times=None, friends=None, followers=None):
@@ -125,21 +125,19 @@ def test_history_of_a_worked_example():
     votes = np.array([1 / 5, 1 / 3 + 2 / 5])
     expected = [*votes / (votes.sum() + 1), np.log(3), 2 / 4, np.log(2)]
     np.testing.assert_allclose(history(overlap, labels), [expected])
-    np.testing.assert_allclose(author_history(overlap, labels), [[0, 1 / 3]])
 
 
-@pytest.mark.parametrize("evidence", [history, author_history])
-def test_no_label_of_its_own_group_enters_a_training_row(evidence):
+def test_no_label_of_its_own_group_enters_a_training_row():
     random = np.random.default_rng(0)
     audiences = [random.choice(30, 8) for _ in range(40)]
     audiences[1] = audiences[0]
     groups = np.arange(40) // 3
     overlap = Overlap(Roster(audiences, groups), audiences, training=True)
     labels = random.integers(3, size=40)
-    before = evidence(overlap, np.eye(3)[labels])
+    before = history(overlap, np.eye(3)[labels])
     for group in np.unique(groups):
         own = groups == group
-        after = evidence(overlap, np.eye(3)[(labels + own) % 3])
+        after = history(overlap, np.eye(3)[(labels + own) % 3])
         np.testing.assert_array_equal(after[own], before[own])
         assert (after[~own] != before[~own]).any()
 

@@ -21,7 +21,6 @@ class Params(FeatureParams):
     history: bool = harness.Field(
         True, description="Use the labels of training cascades that its accounts took part in."
     )
-    author: bool = harness.Field(True, description="Weigh the author's own history separately.")
     communities: bool = harness.Field(
         True, description="Use the training cascades reached through chains of shared accounts."
     )
@@ -31,8 +30,8 @@ class Params(FeatureParams):
     )
 
     def model_post_init(self, _: object) -> None:
-        if not (self.history or self.author or self.communities or self.summaries):
-            raise ValueError("leave one of history, author, communities and summaries on")
+        if not (self.history or self.communities or self.summaries):
+            raise ValueError("leave one of history, communities and summaries on")
 
 
 class Item(NamedTuple):

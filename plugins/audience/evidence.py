@@ -22,11 +22,6 @@ def history(overlap: Overlap, one_hot_labels: np.ndarray) -> np.ndarray:
     )
 
 
-def author_history(overlap: Overlap, one_hot_labels: np.ndarray) -> np.ndarray:
-    """The share of each class in what the author has posted or retweeted."""
-    return overlap.votes(overlap.is_author / (overlap.appearances + _HALF_TRUST), one_hot_labels)
-
-
 class Communities:
     """Places a cascade by where two random steps along shared accounts take it. Uses no label.
 

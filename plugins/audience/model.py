@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from .evidence import Communities, author_history, history
+from .evidence import Communities, history
 from .overlap import Overlap, Roster
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from . import Item, Params
 
 # How far apart each kind of evidence can place two cascades, whatever its number of columns.
-_WEIGHTS = {"summaries": 0.45, "history": 0.3, "author": 0.17, "communities": 0.75}
+_WEIGHTS = {"summaries": 0.45, "history": 0.3, "communities": 0.75}
 
 
 class AudienceModel:
@@ -55,7 +55,6 @@ class AudienceModel:
         return {
             "summaries": np.array([item.summary for item in items]),
             "history": history(overlap, self._labels),
-            "author": author_history(overlap, self._labels),
         }
 
     def _rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:

@@ -14,7 +14,7 @@ class Roster:
     """The accounts of the training cascades."""
 
     def __init__(self, audiences: Sequence[np.ndarray], groups: np.ndarray) -> None:
-        cascade, accounts, _ = _members(audiences)
+        cascade, accounts = _members(audiences)
         self.keys, account = np.unique(accounts, return_inverse=True)
         self.groups = np.unique(groups, return_inverse=True)[1]
         self.cascades_of = _ones(account, cascade, (len(self.keys), len(audiences)))
@@ -31,7 +31,7 @@ class Overlap:
         self, roster: Roster, audiences: Sequence[np.ndarray], *, training: bool = False
     ) -> None:
         """With `training`, `audiences` must be the ones that the roster was made from."""
-        cascade, keys, is_author = _members(audiences)
+        cascade, keys = _members(audiences)
         account = np.searchsorted(roster.keys, keys).clip(max=len(roster.keys) - 1)
         appearances = np.diff(roster.cascades_of.indptr)[account] * (roster.keys[account] == keys)
         if training:
@@ -42,9 +42,8 @@ class Overlap:
         known = appearances > 0
         self.size = len(audiences)
         self.members = np.bincount(cascade)
-        # These three have an entry per known account of each cascade.
+        # These two have an entry per known account of each cascade.
         self.cascade = cascade[known]
-        self.is_author = is_author[known]
         self.appearances = appearances[known]
 
         self._select, used = _selector(account[known])
@@ -81,12 +80,11 @@ class Overlap:
         return sparse.csr_array((weights, (self.cascade, np.arange(count))), (self.size, count))
 
 
-def _members(audiences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each distinct account of each cascade: the cascade, the key, and whether it is author."""
+def _members(audiences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """For each distinct account of each cascade: the cascade's number, and the key."""
     distinct = [np.unique(accounts) for accounts in audiences]
     cascade = np.repeat(np.arange(len(distinct)), [len(accounts) for accounts in distinct])
-    keys = np.concatenate(distinct)
-    return cascade, keys, keys == np.array([accounts[0] for accounts in audiences])[cascade]
+    return cascade, np.concatenate(distinct)
 
 
 def _selector(values: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
