@@ -210,6 +210,12 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
         ),
         (replaced(WICO, NODES_FILE, "time", "when"), "line 1: expected a header with id, time"),
         (WICO | {NODES_FILE: NODES.encode("utf-16")}, "nodes.csv, line 1: not UTF-8"),
+        (WICO | {NODES_FILE: NODES + "Total,413155,10,17"}, "line 6: .* looks like a total"),
+        (
+            WICO | {NODES_FILE: NODES.replace(",", ";").replace("413", "413.")},
+            "line 4: the point in 413.035",
+        ),
+        (replaced(TABLES, "labels.csv", "non_conspiracy", "NA"), "line 3: label is NA"),
         (without(WICO, EDGES_FILE), f"{FIRST}: the cascade's folder lacks edges.txt"),
         (WICO | {"non_conspiracy/2/plot.png": ""}, "non_conspiracy/2: .* lacks nodes.csv"),
         (WICO | {"non_conspiracy/2/": ""}, "non_conspiracy/2: .* lacks nodes.csv"),

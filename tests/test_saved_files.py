@@ -22,6 +22,7 @@ def each_cell(change, rows):
 # Each takes the header, the rows under it, all the rows that the clean file has, and its separator.
 VARIANTS = {
     "crlf": lambda head, body, rows, mark: joined(rows, mark, "\r\n"),
+    "cr": lambda head, body, rows, mark: joined(rows, mark, "\r"),
     "byte-order mark": lambda head, body, rows, mark: "\ufeff" + joined(rows, mark),
     "commas": lambda head, body, rows, mark: joined(rows),
     "semicolons": lambda head, body, rows, mark: joined(rows, ";"),

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 import harness
 from harness.data.cascade import build_cascade
-from harness.features.summaries import named_summaries, summaries
+from harness.features import named_summaries, summaries
 from harness.models.configure import configure
 
 INGREDIENTS = ("history", "communities", "summaries")

@@ -3,12 +3,14 @@
 import math
 import re
 from datetime import UTC, datetime
+from unicodedata import normalize
 
 from ..files import without_formula_guard
 
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)[.,]0+")
 _SCIENTIFIC = re.compile(r"[0-9]([.,][0-9]+[eE]\+?|[eE]\+)[0-9]+")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,([0-9]{1,2}|[0-9]{4,})")
+_PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _LARGEST = 1e18
 
 
@@ -32,8 +34,10 @@ def identifier(column: str, cell: str) -> str:
 
 def label(column: str, cell: str) -> str:
     """May be empty."""
+    if cell in _PLACEHOLDERS:
+        raise ValueError(f"{column} is {cell}, which may mean a missing value; fill or empty it")
     whole = _WHOLE_FLOAT.fullmatch(cell)
-    return whole[1] if whole else without_formula_guard(cell)
+    return whole[1] if whole else normalize("NFC", without_formula_guard(cell))
 
 
 def number(column: str, cell: str) -> float:

@@ -16,6 +16,7 @@ Columns = Mapping[str, Sequence[str]]
 """Column names, each with the other names that it goes by."""
 
 _LINES_SEARCHED_FOR_HEADER = 30
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE][-+]?\d+)?")
 
 
@@ -26,6 +27,7 @@ class Table:
     """Those found, in the order asked for."""
     rows: Iterator[Row]
     unit: str = "line"
+    separator: str = ","
 
     def error(self, line: int, cause: object) -> InputError:
         return InputError(f"{self.name}, {self.unit} {line}: {cause}")
@@ -33,13 +35,22 @@ class Table:
     def parse(self, **parsers: Callable[[str, str], Any]) -> Iterator[tuple[int, list[Any]]]:
         """Rows with each cell read by its column's parser, which may raise ValueError."""
         steps = [(parsers[column], column) for column in self.columns]
+        line, cells = 0, [""]
         for line, cells in self.rows:
+            # Semicolons come from spreadsheets that write a thousand as 1.000.
+            if self.separator == ";" and (cell := next(filter(_THOUSANDS.fullmatch, cells), None)):
+                raise self.error(
+                    line,
+                    f"the point in {cell} could mark thousands or decimals; save the file with commas between cells",
+                )
             try:
                 pairs = zip(steps, cells, strict=True)
                 values = [parser(column, cell) for (parser, column), cell in pairs]
             except ValueError as cause:
                 raise self.error(line, cause) from None
             yield line, values
+        if cells[0].lower() in ("total", "totals", "grand total", "sum"):
+            raise self.error(line, "the last row looks like a total, not data; remove it")
 
 
 def decode(name: str, data: bytes) -> str:
@@ -68,7 +79,8 @@ def read_table(
                     if len(title) == len(cells) and all(map(_NUMBER.fullmatch, title)):
                         raise InputError(f"{name}, line {above}: a row of data above the header")
                 rows = islice(_split(name, data, separator), index + 1, None)
-                return Table(name, list(places), _pick(name, rows, [*places.values()], len(cells)))
+                picked = _pick(name, rows, [*places.values()], len(cells))
+                return Table(name, list(places), picked, separator=separator)
     if not header_optional:
         where = f"line {heads[','][0][0]}" if heads[","] else "line 1"
         raise InputError(f"{name}, {where}: expected a header with {', '.join(required)}")

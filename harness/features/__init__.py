@@ -3,12 +3,15 @@
 from .context import node_context, require_profiles
 from .nodes import NODE_MEASURES, node_measures
 from .series import SERIES_MEASURES, growth_series
+from .summary import named_summaries, summaries
 
 __all__ = [
     "NODE_MEASURES",
     "SERIES_MEASURES",
     "growth_series",
+    "named_summaries",
     "node_context",
     "node_measures",
     "require_profiles",
+    "summaries",
 ]

@@ -42,7 +42,7 @@ class Item(NamedTuple):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Item]:
-    from harness.features.summaries import summaries
+    from harness.features import summaries
 
     parts = zip(cascades, summaries(cascades), params.fallback.featurize(cascades), strict=True)
     return [Item(cascade.accounts, summary, fallback) for cascade, summary, fallback in parts]

@@ -19,7 +19,7 @@ class Params(harness.Params):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade]) -> list[np.ndarray]:
-    from harness.features.summaries import summaries
+    from harness.features import summaries
 
     return list(summaries(cascades))
 

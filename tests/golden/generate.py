@@ -35,8 +35,7 @@ def main():
     cases = []
     for directed in False, True:
         graphs = [
-            stellar_graph(features[row], edges, directed)
-            for table, (_, edges) in zip(features, GRAPHS)
+            stellar_graph(features[row], edges, directed) for row, (_, edges) in enumerate(GRAPHS)
         ]
         generator = sg.mapper.PaddedGraphGenerator(graphs)
         for name, model in ("gcn", gcn(generator, 3)), ("dgcnn", dgcnn(generator, 3, K)):

@@ -19,7 +19,7 @@ FORMAT = "Twitter15/16 trees"
 
 _TREE_FILE = re.compile(r"(?:^|/)tree/[^/]*\d\.txt$", re.IGNORECASE)
 _NODE = re.compile(r"\[(\w+),(\w+),(-?\d{1,12}(?:\.\d+)?(?:e-\d+)?)\]", re.ASCII)
-_DECORATION = str.maketrans("", "", "'\" \t\r")
+_DECORATION = str.maketrans("", "", "'\" \t")
 _LABEL_COLUMNS = {"label": ("class",), "cascade": ("id", "tweet", "tweet_id", "source_tweet_id")}
 
 Node = tuple[str, str, float]
@@ -96,7 +96,7 @@ def _parse(
             require_within_limits(name, nodes=len(nodes))
         return spellings[spelling]
 
-    for line, content in enumerate(text.translate(_DECORATION).split("\n"), 1):
+    for line, content in enumerate(text.translate(_DECORATION).splitlines(), 1):
         is_title = not nodes and "[" not in content and not re.search(r"\d{5}.*->", content)
         if not content or is_title:
             continue
