@@ -91,6 +91,7 @@ def time_commands(data: Path, exported: Path, sample: int) -> None:
         settings = {"epochs": EPOCHS, "patience": EPOCHS}
         settings |= {"snapshots": SNAPSHOTS, "units": UNITS} if model == "malstm_fcn" else {}
         flags = [f"--set={key}={value}" for key, value in settings.items()]
+        cold("evaluate", "--plugin", model, "--folds=2", "--set=epochs=1")  # Compiles the kernels.
         ours = cold("evaluate", "--plugin", model, "--data", data, "--json", *flags)
         aucs = json.loads(ours.output)["results"][0]["auc"], float(theirs.output)
         note = f"{ours.largest_process_gb:.2f} GB; AUCs {aucs}; epochs {probes}"

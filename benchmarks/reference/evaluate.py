@@ -37,9 +37,6 @@ def run_fold(options, data, tables, fold):
 
     from . import networks
 
-    if options.mode == "processes":
-        tf.config.threading.set_intra_op_parallelism_threads(1)
-        tf.config.threading.set_inter_op_parallelism_threads(1)
     train, validation, test = fold
     rows = np.log1p(np.concatenate([tables[row] for row in train]))
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-9
@@ -106,6 +103,8 @@ def main():
     options = parser.parse_args()
     data = pickle.loads(options.cascades.read_bytes())
     workers = os.cpu_count() if options.mode == "processes" else 1
+    if workers > 1:
+        os.environ.update(TF_NUM_INTRAOP_THREADS="1", TF_NUM_INTEROP_THREADS="1")
     folds = data["folds"][:workers] if options.probe else data["folds"]
     with multiprocessing.Pool() as pool:
         tables = pool.map(partial(featurize, options), data["cascades"], chunksize=8)

@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the API and prints; heavy imports wait for that."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -64,6 +65,7 @@ def harness(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports and datasets make many objects, and hardly any cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -41,7 +41,8 @@ class Table:
             if self.separator == ";" and (cell := next(filter(_THOUSANDS.fullmatch, cells), None)):
                 raise self.error(
                     line,
-                    f"the point in {cell} could mark thousands or decimals; save the file with commas between cells",
+                    f"the point in {cell} could mark thousands or decimals; "
+                    "save the file with commas between cells",
                 )
             try:
                 pairs = zip(steps, cells, strict=True)

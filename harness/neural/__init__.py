@@ -1,6 +1,6 @@
 """What the Keras plugins share. TensorFlow loads only with `layers`, or when a network runs."""
 
-from .graphs import GraphBatch, GraphItem, batch_graphs, graph_items
+from .graphs import GraphBatch, GraphItem, batch_graphs, filler_nodes, graph_items
 from .params import GraphInputs, TrainingParams
 from .training import Network
 
@@ -11,5 +11,6 @@ __all__ = [
     "Network",
     "TrainingParams",
     "batch_graphs",
+    "filler_nodes",
     "graph_items",
 ]

@@ -44,10 +44,20 @@ def graph_items(cascades: Sequence[Cascade], params: GraphInputs) -> list[GraphI
     return items
 
 
+def filler_nodes(nodes: int) -> int:
+    """How many isolated nodes, at most 3% more, bring a batch to one of a few standard sizes.
+
+    TensorFlow compiles a matrix product for every new shape, and keeps a megabyte for each.
+    """
+    return -nodes % (1 << max(0, nodes.bit_length() - 6))
+
+
 def batch_graphs(items: Sequence[GraphItem]) -> GraphBatch:
-    features, fan_out, targets, weights = map(np.concatenate, zip(*items, strict=True))
+    """Rows past the sum of `sizes` are filler, which pooling ignores."""
     sizes = np.array([len(item.features) for item in items], np.int32)
-    targets += np.repeat(
-        sizes.cumsum(dtype=np.int32) - sizes, [len(item.targets) for item in items]
-    )
+    spare = np.arange(filler_nodes(int(sizes.sum())), dtype=np.int32)
+    blank = np.zeros((len(spare), items[0].features.shape[1]), np.float32)
+    parts = [*items, GraphItem(blank, np.ones_like(spare), spare, blank[:, 0])]
+    features, fan_out, targets, weights = map(np.concatenate, zip(*parts, strict=True))
+    targets += np.repeat(np.r_[0, sizes.cumsum()], [len(part.targets) for part in parts])
     return GraphBatch(features, fan_out, targets, weights, sizes)

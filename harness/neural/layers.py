@@ -80,8 +80,10 @@ def _aligned_like(matrix: Singles) -> Singles:
 
 
 def mean_pool(values: Tensor, sizes: Tensor) -> Tensor:
-    graph_of = tf.repeat(tf.range(tf.size(sizes)), sizes)
-    return tf.math.segment_sum(values, graph_of) / tf.cast(sizes[:, None], values.dtype)
+    # Filler rows make up one more graph, which is left out.
+    graph_of = tf.searchsorted(tf.cumsum(sizes), tf.range(tf.shape(values)[0]), side="right")
+    totals = tf.math.segment_sum(values, graph_of)[: tf.size(sizes)]
+    return totals / tf.cast(sizes[:, None], values.dtype)
 
 
 def sort_pool(values: Tensor, keys: Tensor, sizes: Tensor, count: int) -> Tensor:

@@ -1,5 +1,6 @@
 """Worker processes on this machine, one thread each."""
 
+import gc
 import os
 import signal
 import threading
@@ -23,6 +24,7 @@ WORKER_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTI
     # Workers side by side would each claim all of a GPU's memory.
     "CUDA_VISIBLE_DEVICES": "-1",
     # glibc otherwise hands each batch's memory back to the system, and faults it in again.
+    "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_THRESHOLD_": str(2**28),
     "MALLOC_TRIM_THRESHOLD_": str(2**29),
 }
@@ -94,6 +96,7 @@ class _Local:
 
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent stops its workers.
+    gc.set_threshold(100_000)  # A fifth of TensorFlow's import is otherwise spent collecting.
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import harness
-from harness import features
+from harness import features, neural
 
 # Four bits: follows, is followed, sent the news, got the news. None is set for a node and itself.
 KINDS = 16
@@ -39,6 +39,12 @@ def relations(cascades: Sequence[harness.Cascade], profile: bool | None) -> list
 
 
 def batch_relations(items: Sequence[Relations]) -> Relations:
-    inputs, targets, sources, kinds, sizes = map(np.concatenate, zip(*items, strict=True))
-    first = np.repeat(sizes.cumsum(dtype=np.int32) - sizes, [len(item.kinds) for item in items])
+    nodes = sum(len(item.features) for item in items)
+    spare = np.arange(neural.filler_nodes(nodes), dtype=np.int32)
+    blank = np.zeros((len(spare), items[0].features.shape[1]), np.float32)
+    parts = [*items, Relations(blank, spare, spare, 0 * spare, spare[:0])]
+    inputs, targets, sources, kinds, sizes = map(np.concatenate, zip(*parts, strict=True))
+    first = np.repeat(np.r_[0, sizes.cumsum()], [len(part.kinds) for part in parts]).astype(
+        np.int32
+    )
     return Relations(inputs, targets + first, sources + first, kinds, sizes)
