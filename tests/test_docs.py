@@ -1,0 +1,72 @@
+"""The manual's examples work as written."""
+
+import os
+import re
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness.cli import app
+
+from .helpers import ROOT, run, write_files
+
+# pip installs into a folder of the test's own, from what is already here.
+SHELL = """
+set -e
+harness() { "$PYTHON" -m harness "$@"; }
+pytest() { "$PYTHON" -m pytest "$@"; }
+pip() { "$PYTHON" -m pip install --no-deps --no-build-isolation --no-index --target site "$2"; }
+"""
+
+
+def follow(page):
+    """Run each block in turn; one that opens with a file's name is saved under it."""
+    text = (ROOT / "docs" / page).read_text()
+    blocks = re.findall(r"^```(python|sh)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert blocks
+    for language, code in blocks:
+        if named := re.match(r"# (\S+\.py)\n", code):
+            write_files(".", {named[1]: code})
+            continue
+        command = (
+            (sys.executable, "-c", code) if language == "python" else ("bash", "-c", SHELL + code)
+        )
+        done = run(*command, env=os.environ | {"PYTHON": sys.executable, "PYTHONPATH": "site"})
+        assert done.returncode == 0, code + done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("page", ["plugins.md", "commands.md", "hooks.md"])
+def test_examples_run(page):
+    follow(page)
+
+
+def test_the_recipe_for_our_split(small_zip):
+    with zipfile.ZipFile(small_zip) as source, zipfile.ZipFile("wico.zip", "w") as wico:
+        for name in source.namelist():
+            if "conspiracy/" in name:
+                wico.writestr(f"wico/{name}", source.read(name))
+    follow("data.md")
+    dataset = harness.load("mediaeval.zip")
+    assert (len(dataset.ids), len(dataset.test_ids)) == (67, 33)
+
+
+def test_links_lead_somewhere():
+    for page in ROOT / "README.md", *(ROOT / "docs").glob("*.md"):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.is_file(), (page, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+                ]
+
+
+def test_every_option_is_in_the_manual(cli):
+    manual = "".join(page.read_text() for page in Path(ROOT / "docs").glob("*.md"))
+    for command in app.registered_commands:
+        options = set(re.findall(r"--[a-z-]+", cli(command.callback.__name__, "--help").out))
+        assert [option for option in options - {"--help"} if option not in manual] == []
