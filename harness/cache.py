@@ -35,15 +35,15 @@ def sources_digest(sources: Mapping[str, bytes]) -> str:
 
 
 def package_sources(package: Path) -> dict[str, bytes]:
-    """Every file of a package, by its path from the package's parent."""
+    """Every file of a package. Of a working folder or a loose one, which hold outputs and data
+    too, only the Python files."""
+    whole = (package / "__init__.py").is_file() and not Path.cwd().is_relative_to(package)
+    names = (path.relative_to(package) for path in package.rglob("*" if whole else "*.py"))
     return {
-        path.relative_to(package.parent).as_posix(): path.read_bytes()
-        for path in package.rglob("*")
-        if path.is_file()
-        and not any(
-            part == "__pycache__" or part.startswith(".")
-            for part in path.relative_to(package).parts
-        )
+        name.as_posix(): (package / name).read_bytes()
+        for name in names
+        if (package / name).is_file()
+        and not any(part == "__pycache__" or part.startswith(".") for part in name.parts)
     }
 
 

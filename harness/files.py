@@ -37,7 +37,9 @@ def diverted(descriptor: int, target: int) -> Iterator[None]:
 
 
 def write_atomically(path: Path, *parts: bytes) -> None:
-    draft = path.with_name(f".{secrets.token_hex(8)}.partial")
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    draft = path.parent / f".{secrets.token_hex(8)}.partial"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

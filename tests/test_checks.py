@@ -36,6 +36,9 @@ FAULTY = {
         featurize=lambda cascades: [np.array([1 / len(c.edges), 0]) for c in cascades]
     ),
     "two_and_three_classes": plugin(predict=lambda items: softmax(np.ones((len(items), 3)))),
+    "columns_follow_classes": plugin(
+        fit=lambda train, classes: sound.fit(train, classes)[np.argsort(classes)]
+    ),
     "chance_on_shuffled_labels": plugin(
         featurize=lambda cascades: [c.accounts for c in cascades],
         fit=remember,

@@ -57,6 +57,13 @@ def test_square_clustering_follows_the_current_definition():
     assert_allclose(features.node_measures([cascade])[0][:, column], [0.2, 1, 0.2, 0.2, 0])
 
 
+def test_kernels_run_where_no_cache_can_be_written():
+    from harness.features.compiling import kernel
+
+    # numba finds no place for the cache of a function that has no file.
+    assert kernel()(eval("lambda number: number + 1"))(1) == 2
+
+
 def test_a_star_of_thousands():
     size = 5000
     star = cascade_of(size, [(0, leaf) for leaf in range(1, size)])

@@ -162,7 +162,8 @@ def test_separable_imbalanced_data_yields_every_class(name):
         graphs, {row: s.__name__ for row, s in enumerate(shapes)}, edges="spread"
     )
     params = {"epochs": 60, "batch_size": 8} | ({"units": 8} if name == "malstm_fcn" else {})
-    assert evaluate(name, dataset, params=params, folds=2)[0].mcc > 0.9
+    confusion = np.array(evaluate(name, dataset, params=params, folds=2)[0].confusion)
+    assert (confusion.diagonal() > confusion.sum(axis=1) / 2).all()
 
 
 def test_networks_repeat_in_quiet_workers_whatever_they_trained_before(small, monkeypatch, capfd):

@@ -21,6 +21,7 @@ def install(name, group, entries, modules):
 
 def test_a_new_package_installs_lists_evaluates_and_passes_its_test(cli, small_zip):
     assert cli("new", "my-model").code == 0
+    assert "trees" in cli("plugins", "./my-model").out
     offline = "--no-deps", "--no-build-isolation", "--no-index"
     done = run(sys.executable, "-m", "pip", "install", *offline, "--target", "site", "./my-model")
     assert done.returncode == 0, done.stderr

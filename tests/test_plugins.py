@@ -151,6 +151,47 @@ def test_editing_a_module_of_a_plugin_invalidates_its_work(small, spec, files, j
     assert np.abs(probabilities(results[0]) - probabilities(results[1])).max() > 0.01
 
 
+LAZY_HELPER = PLUGIN_FILE.replace(
+    "    return [np.log1p(len", "    from knob import POWER\n    return [POWER * np.log1p(len"
+)
+
+
+def test_two_plugins_each_get_their_own_helper(small):
+    for folder, power in ("a", 0), ("b", 1):
+        write_files(folder, {"model.py": LAZY_HELPER, "knob.py": f"POWER = {power}"})
+    results = evaluate(["a/model.py", "b/model.py"], small)
+    spread = {r.model.spec: np.ptp(probabilities(r)) > 0.01 for r in results}
+    assert spread == {"a/model.py": False, "b/model.py": True}
+    assert {entry.label for entry in harness.compare(results).boards[0].entries} == spread.keys()
+
+
+@pytest.mark.parametrize("helper", ["lazy_knob", "early_knob"])
+def test_editing_a_helper_elsewhere_on_the_path_invalidates_too(small, helper):
+    source = f"import sys\nsys.path.insert(0, {str(Path('lib').resolve())!r})\n"
+    source += f"import {helper}\n" * (helper == "early_knob") + LAZY_HELPER.replace("knob", helper)
+    spread = []
+    for power in "0", "1.0":
+        write_files(".", {"models/m.py": source, f"lib/{helper}.py": f"POWER = {power}"})
+        spread.append(np.ptp(probabilities(evaluate("models/m.py", small)[0])) > 0.01)
+    assert spread == [False, True]
+
+
+def test_outputs_beside_a_plugin_are_not_its_source(small):
+    Path("__init__.py").touch()
+    for _ in range(2):
+        evaluate(write_plugin(), small, params={"journal": "journal"}, out="results")
+    assert len(journal()) == 3
+
+
+def test_an_estimators_settings_are_checked_before_training(small):
+    model = harness.from_estimator(ExtraTreesClassifier(2), lambda c: [c.size])
+    assert evaluate(model, small, grid={"max_depth": np.arange(1, 3)})[0].model.params[
+        "max_depth"
+    ] == {"grid": [1, 2]}
+    with pytest.raises(harness.InputError, match="'max_depth' parameter"):
+        evaluate(model, small, params={"max_depth": "deep"})
+
+
 def test_an_estimator_from_a_notebook_runs_in_workers_and_repeats(small):
     model = harness.from_estimator(ExtraTreesClassifier(5), lambda c: [c.size, len(c.edges)])
     first, second = (

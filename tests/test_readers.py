@@ -151,6 +151,25 @@ def test_networkx_graphs_round_trip(small):
         )
 
 
+def test_a_quoted_cell_may_span_lines():
+    text = 'cascade,text,label\na,"one\n""two""",5g_corona_conspiracy\nb,,non_conspiracy\n'
+    assert load(TABLES | {"labels.csv": text}).fingerprint == load(TABLES).fingerprint
+
+
+def test_edges_between_text_ids_are_no_title():
+    nodes = "id,time,friends,followers\nana,0,1,1\nben,1,1,1\ncid,2,1,1\n4711,3,1,1\n"
+    files = {"1/nodes.csv": nodes, "1/edges.txt": "ben ana\ncid ana\n4711 ana\n"}
+    assert len(load(files).test_cascades[0].follows) == 3
+
+
+def test_only_a_missing_label_leaves_a_graph_unlabelled(small):
+    graphs = dict.fromkeys(range(5), small.cascades[0].to_networkx())
+    dataset = harness.from_networkx(
+        graphs, dict(enumerate(["None", "NA", 1.0, None, np.nan])), edges="spread"
+    )
+    assert (dataset.classes, dataset.test_ids) == (("1", "NA", "None"), ("3", "4"))
+
+
 def test_networkx_node_without_a_time():
     with pytest.raises(harness.InputError, match="cascade c, node a: time is missing"):
         harness.from_networkx({"c": nx.DiGraph([("a", "b")])}, edges="spread")
@@ -216,6 +235,14 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
             "line 4: the point in 413.035",
         ),
         (replaced(TABLES, "labels.csv", "non_conspiracy", "NA"), "line 3: label is NA"),
+        (
+            TABLES | {"labels.csv": 'cascade,label,text\na,x,"5G is\nb,y,fine\n'},
+            "line 2: a quote may not be closed",
+        ),
+        (
+            TABLES | {"labels.csv": 'cascade,label,text\na,x,"5G is\nb,y,"fine\n'},
+            "line 2: a quote may not be closed",
+        ),
         (without(WICO, EDGES_FILE), f"{FIRST}: the cascade's folder lacks edges.txt"),
         (WICO | {"non_conspiracy/2/plot.png": ""}, "non_conspiracy/2: .* lacks nodes.csv"),
         (WICO | {"non_conspiracy/2/": ""}, "non_conspiracy/2: .* lacks nodes.csv"),

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -89,6 +90,12 @@ def test_run_numbers_advance_and_nothing_is_overwritten_unasked(small):
     assert len(list(Path("submissions").iterdir())) == 10
 
 
+def test_training_cascades_are_refused_as_a_test_part(small):
+    labelled = replace(small.whole, test_ids=(), test_cascades=())
+    with pytest.raises(harness.InputError, match="holds training cascades"):
+        harness.submit("prior", small, test=labelled)
+
+
 def test_provenance_and_expected_range(small):
     path = write_plugin()
     assert harness.submit(path, small).expected is None
@@ -122,6 +129,9 @@ def test_other_datasets_get_their_own_class_names_as_text():
     assert path.read_text() == "'@c12,'=1+1\n'@c13,\"a, b\"\n"
     Path("truth.csv").write_text('id,label\n@c12,=1+1\n@c13,"a, b"\n')
     assert harness.score(path, "truth.csv").mcc == 1
+    truth = {"@c12": names[0], "@c13": names[0]}
+    one_class = harness.from_networkx({key: graphs[key] for key in truth}, truth, edges="spread")
+    assert harness.score(path, one_class).accuracy == 0.5
     with pytest.raises(harness.InputError, match="needs WICO's classes"):
         harness.submit(plugin(), dataset, task="conspiracy")
 

@@ -16,7 +16,9 @@ def check(
     ] = None,
 ) -> None:
     """Check that a plugin keeps the contract."""
-    checks = harness.check(plugin, params=options.parse_settings(settings), only=only or ())
+    checks = harness.check(
+        options.only_plugin(plugin), params=options.parse_settings(settings), only=only or ()
+    )
     for each in checks:
         say(f"{'ok  ' if each.passed else 'FAIL'}  {each.name}")
         for line in () if each.passed else each.message.splitlines():

@@ -10,7 +10,7 @@ from ..errors import InputError
 
 _PLUGIN_HELP = "A plugin's name, or the path of its file or package."
 
-Plugin = Annotated[str, Option("--plugin", metavar="P", help=_PLUGIN_HELP)]
+Plugin = Annotated[list[str], Option("--plugin", metavar="P", help=_PLUGIN_HELP)]
 Plugins = Annotated[list[str], Option("--plugin", metavar="P", help=f"{_PLUGIN_HELP} Repeatable.")]
 Data = Annotated[
     Path | None,
@@ -57,6 +57,12 @@ Scheduler = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 ResultsFolder = Annotated[Path, Argument(metavar="[DIR]", help="A folder of stored results.")]
+
+
+def only_plugin(plugins: list[str]) -> str:
+    if len(plugins) > 1:
+        raise InputError("this command takes one --plugin; run it once for each")
+    return plugins[0]
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, str]:

@@ -44,7 +44,7 @@ def submit(
 ) -> None:
     """Train on all labelled cascades and write a run file."""
     written = harness.submit(
-        plugin,
+        options.only_plugin(plugin),
         data,
         test=test,
         task=task,
@@ -69,6 +69,8 @@ def submit(
     source = " of SIMULATED data" if written.simulated else ""
     say(f"Wrote {written.path}: {counts.total():,} cascades{source}, read back and checked.")
     say("Predicted: " + ", ".join(f"{name} {counts[name]:,}" for name in written.classes))
+    if written.duplicates:
+        say(f"{written.duplicates:,} of them duplicate a labelled cascade.")
     if len(counts) == 1:
         say("The model predicts only one class.")
     if expected := written.expected:

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, tee
 from typing import Any
 
 from ..errors import InputError
@@ -70,7 +71,9 @@ def read_table(
     *,
     header_optional: bool = False,
     separators: str = ",;\t| ",
+    is_value: Callable[[str], bool] = lambda cell: False,
 ) -> Table:
+    """`is_value` recognises cells that mark their row as data, and so as no title."""
     beginning = decode(name, data)[:100_000].encode()
     heads = {separator: _head(beginning, separator) for separator in separators}
     for separator, head in heads.items():
@@ -86,7 +89,9 @@ def read_table(
         where = f"line {heads[','][0][0]}" if heads[","] else "line 1"
         raise InputError(f"{name}, {where}: expected a header with {', '.join(required)}")
     separator = max(separators, key=lambda mark: sum(len(cells) > 1 for _, cells in heads[mark]))
-    return _positional(name, list(required), heads[separator], _split(name, data, separator))
+    return _positional(
+        name, list(required), heads[separator], _split(name, data, separator), is_value
+    )
 
 
 def match_columns(
@@ -108,27 +113,32 @@ def match_columns(
 
 
 def _head(data: bytes, separator: str) -> list[Row]:
-    """The first rows, or none if this separator makes no sense of them."""
-    try:
-        return list(islice(_split("", data, separator), _LINES_SEARCHED_FOR_HEADER))
-    except InputError:
-        return []
+    """The first rows, as far as this separator makes sense of them."""
+    rows: list[Row] = []
+    with suppress(InputError):
+        rows += islice(_split("", data, separator), _LINES_SEARCHED_FOR_HEADER)
+    return rows
 
 
 def _split(name: str, data: bytes, separator: str) -> Iterator[Row]:
     if separator == " ":
         data = data.replace(b"\t", b" ").replace("\xa0".encode(), b" ")
-    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+    lines, raw = tee(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline=""))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
     try:
         for row in reader:
+            if len(spanned := list(islice(raw, reader.line_num - line + 1))) > 1:
+                # A stray quote would swallow the rows after it.
+                next(csv.reader(spanned, reader.dialect, strict=True))
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield reader.line_num, cells
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: {error}") from None
+        raise InputError(f"{name}, line {line}: a quote may not be closed ({error})") from None
 
 
 def _pick(name: str, rows: Iterator[Row], places: list[int], width: int) -> Iterator[Row]:
@@ -140,11 +150,19 @@ def _pick(name: str, rows: Iterator[Row], places: list[int], width: int) -> Iter
         yield line, [cells[place] for place in places]
 
 
-def _positional(name: str, columns: list[str], head: list[Row], rows: Iterator[Row]) -> Table:
+def _positional(
+    name: str,
+    columns: list[str],
+    head: list[Row],
+    rows: Iterator[Row],
+    is_value: Callable[[str], bool],
+) -> Table:
     """A table whose header is absent, or has names that we do not know."""
     width = len(columns)
     start = 0
     while start < len(head) - 1 and _is_caption(head[start][1], head[-1][1]):
+        if any(map(is_value, head[start][1])):
+            break
         start += 1
     body = [cells for _, cells in head[start:]]
     pandas_header = ["", *map(str, range(width))]

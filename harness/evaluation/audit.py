@@ -64,13 +64,11 @@ def inspect(
 
 def audit(dataset: Dataset, accounts: "Accounts", folds: Sequence[Fold]) -> dict[str, Any]:
     """`folds` are those of one repeat."""
-    duplicates = [
-        {
-            "cascades": sorted((dataset.ids[row] for row in twins), key=natural_order),
-            "labels": [dataset.classes[label] for label in np.unique(dataset.labels[twins])],
-        }
-        for twins in twin_sets(dataset)
-    ]
+    duplicates = []
+    for twins in twin_sets(dataset):
+        twins.sort(key=lambda row: natural_order(dataset.ids[row]))
+        labels = dict.fromkeys(dataset.classes[label] for label in dataset.labels[twins])
+        duplicates.append({"cascades": [dataset.ids[row] for row in twins], "labels": list(labels)})
     return {
         "duplicates": sorted(duplicates, key=lambda twins: natural_order(twins["cascades"][0])),
         "fold_overlap": _overlap(*accounts.known_across(folds)) if folds else None,

@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -143,6 +144,20 @@ def two_and_three_classes(bench: _Bench) -> None:
     bench.learner.predict(fitted, bench.items[bench.held_out :])
 
 
+def columns_follow_classes(bench: _Bench) -> None:
+    """Columns are in the order of `classes`, whatever those are called."""
+    expected, names = bench.expected, ("a", "b", bench.task.classes[-1])
+    # A plugin that is written for WICO's names may refuse others.
+    with suppress(HarnessError):
+        renamed = bench.fit(bench.items[: bench.held_out], bench.task.labels, names)
+        probabilities = bench.learner.predict(renamed, bench.items[bench.held_out :])
+        swapped = np.abs(expected[:, [0, 2, 1]] - probabilities).sum()
+        kept = np.abs(expected - probabilities).sum()
+        _require(
+            kept <= swapped, "columns are sorted by name; train on `labels`, which are positions"
+        )
+
+
 def chance_on_shuffled_labels(bench: _Bench) -> None:
     """Nothing carries labels from one fold to another."""
     rows = np.arange(len(bench.items))
@@ -167,6 +182,7 @@ CHECKS: dict[str, Callable[[_Bench], None]] = {
         featurize_learns_nothing,
         tiny_cascades,
         two_and_three_classes,
+        columns_follow_classes,
         chance_on_shuffled_labels,
     )
 }

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -133,16 +134,18 @@ def _without_reruns(results: Sequence[Result]) -> list[Result]:
     return list(distinct.values())
 
 
-def model_label(result: Result) -> str:
+def model_label(result: Result, among: Sequence[Result] = ()) -> str:
     model = result.model
+    namesakes = {Path(other.model.spec) for other in among if other.plugin == model.name}
+    name = model.spec if len(namesakes) > 1 else model.name
     details = [f"{key}={value}" for key, value in (model.given | model.grid).items()]
     details += [f"{model.inner_folds} inner folds"] if model.inner_folds else []
     details += [model.decision] if model.decision != "mcc" else []
-    return f"{model.name} ({', '.join(details)})" if details else model.name
+    return f"{name} ({', '.join(details)})" if details else name
 
 
 def _labels(results: Sequence[Result]) -> list[str]:
-    labels = list(map(model_label, results))
+    labels = [model_label(result, results) for result in results]
     uses, seen = Counter(labels), Counter[str]()
     for index in sorted(range(len(results)), key=lambda index: results[index].created):
         if uses[label := labels[index]] > 1:

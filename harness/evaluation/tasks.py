@@ -44,6 +44,6 @@ def make_task(dataset: Dataset, name: str) -> Task:
     if len(classes) < 2:
         raise InputError(
             f"the {name} task needs labelled cascades of at least two classes, "
-            f"and {dataset.name} has {', '.join(classes) or 'none'}"
+            f"and {dataset.name} has {', '.join(classes) or 'no labels, or no labels file'}"
         )
     return Task(name, classes, np.array([classes.index(label) for label in merged])[dataset.labels])

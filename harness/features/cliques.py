@@ -1,10 +1,10 @@
 """Maximal cliques, by Bron and Kerbosch's search with pivots, on bit sets."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ..data.cascade import Cascade, Integers
+from .compiling import kernel
 from .graph import STEP_LIMIT, Graph, Indices, too_dense
 
 CLIQUE_LIMIT = 5_000_000
@@ -21,7 +21,7 @@ def maximal_cliques(cascade: Cascade, graph: Graph) -> tuple[Integers, Integers]
     return counts, completed
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _count_bits(word: np.uint64) -> np.int64:
     # LLVM recognises this sum and emits one instruction.
     word -= (word >> _ONE) & np.uint64(0x5555555555555555)
@@ -31,12 +31,12 @@ def _count_bits(word: np.uint64) -> np.int64:
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _lowest_bit(word: np.uint64) -> np.int64:
     return _count_bits(~word & (word - _ONE))
 
 
-@njit(cache=True)
+@kernel()
 def _search(
     starts: Indices, neighbours: Indices, clique_limit: int, step_limit: int
 ) -> tuple[Integers, Integers, bool]:
@@ -93,7 +93,7 @@ def _search(
     return counts, completed, True
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _choose_branches(
     adjacent: Bits, candidates: Bits, excluded: Bits, branches: Bits, depth: int
 ) -> int:

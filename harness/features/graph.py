@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ..data.cascade import Cascade, Edges
 from ..errors import CascadeError
+from .compiling import kernel
 
 Indices = NDArray[np.uint32]
 
@@ -38,7 +38,7 @@ def too_dense(cascade: Cascade, work: str) -> CascadeError:
     return error
 
 
-@njit(cache=True)
+@kernel()
 def _adjacency(size: int, edges: Edges) -> tuple[Indices, Indices]:
     bounds = np.zeros(size + 1, np.int64)
     for edge in range(len(edges)):

@@ -1,14 +1,14 @@
 """Measures of a graph after each node's arrival, updated instead of recomputed."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ..data.cascade import Floats, Integers
+from .compiling import kernel
 from .graph import Indices
 
 
-@njit(cache=True)
+@kernel()
 def components_and_isolates(starts: Indices, neighbours: Indices) -> Floats:
     size = len(starts) - 1
     result = np.empty((2, size))
@@ -33,7 +33,7 @@ def components_and_isolates(starts: Indices, neighbours: Indices) -> Floats:
     return result
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def clustering_and_efficiency(
     starts: Indices, neighbours: Indices, step_limit: int
 ) -> tuple[Floats, bool]:
@@ -88,7 +88,7 @@ def clustering_and_efficiency(
     return change, True
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _add_node(
     distances: NDArray[np.uint16], new: int, contacts: int, scratch: Integers, inverse: Floats
 ) -> tuple[float, int]:

@@ -1,13 +1,13 @@
 """The measures that look no further than two steps from a node."""
 
 import numpy as np
-from numba import njit
 
 from ..data.cascade import Floats
+from .compiling import kernel
 from .graph import Indices
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def neighbourhood_measures(starts: Indices, neighbours: Indices) -> Floats:
     """Rows of degree centrality, clustering, square clustering and average neighbour degree."""
     size = len(starts) - 1

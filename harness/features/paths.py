@@ -1,13 +1,13 @@
 """The four centralities that come from shortest paths, in one search per node."""
 
 import numpy as np
-from numba import njit
 
 from ..data.cascade import Floats
+from .compiling import kernel
 from .graph import Indices
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def path_centralities(starts: Indices, neighbours: Indices) -> Floats:
     """Rows of closeness, betweenness, load and harmonic centrality (Brandes's algorithm).
 
@@ -86,7 +86,7 @@ def path_centralities(starts: Indices, neighbours: Indices) -> Floats:
     return result
 
 
-@njit(cache=True)
+@kernel()
 def _fold_leaves(starts: Indices, neighbours: Indices) -> tuple[Indices, Floats, Indices, Indices]:
     """The node that stands for each node, each one's count of leaves, and the leafless graph."""
     size = len(starts) - 1

@@ -10,7 +10,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from ..errors import InputError, PluginError, unknown_name
 from .loading import load_plugin
@@ -69,6 +71,8 @@ def configure(
         if not any(key in builder.matched for builder in builders):
             names = set().union(*(b.qualified if "." in key else b.bare for b in builders))
             raise unknown_name("parameter", key, names)
+        if key in grid and not any(key in builder.applied for builder in builders):
+            raise InputError(f"the grid for {key} has no effect: a more specific key overrides it")
     return configured
 
 
@@ -77,6 +81,7 @@ class _Builder:
     inner_folds: int
     cached: bool
     matched: set[str] = field(default_factory=set)
+    applied: set[str] = field(default_factory=set)
     bare: set[str] = field(default_factory=set)
     qualified: set[str] = field(default_factory=set)
     plugins: dict[object, Plugin] = field(default_factory=dict)
@@ -87,12 +92,12 @@ class _Builder:
         # A grid over a child's name can bring new parameters, so every combination is looked at.
         for choice in _combinations(grid):
             self.build(spec, "", (), params | choice)
-        own = {key: list(values) for key, values in grid.items() if key in self.matched}
+        own = {key: list(values) for key, values in grid.items() if key in self.applied}
         choices = _combinations(own)
         candidates = [self.build(spec, "", (), params | choice) for choice in choices]
         return Configured(
             self.search(candidates, choices),
-            {key: value for key, value in params.items() if key in self.matched},
+            {key: value for key, value in params.items() if key in self.applied},
             own,
         )
 
@@ -118,16 +123,17 @@ class _Builder:
         names = plugin.params.model_fields
         self.bare |= names.keys()
         self.qualified |= {f"{at}.{name}" for name in names for at in (plugin.name, role) if at}
-        values = {}
+        winners = {}
         for key in sorted(settings, key=lambda key: _specificity(key, address)):
             *path, name = key.split(".")
             steps = iter(address)
             if name in names and all(
                 any(part in (step.name, step_role) for step, step_role in steps) for part in path
             ):
-                values[name] = settings[key]
+                winners[name] = key
                 self.matched.add(key)
-        return values
+        self.applied.update(winners.values())
+        return {name: _plain(settings[key]) for name, key in winners.items()}
 
     def model(self, address: Address, values: dict[str, Any], settings: dict[str, Any]) -> Learner:
         plugin = address[-1][0]
@@ -150,13 +156,24 @@ def _specificity(key: str, address: Address) -> tuple[int, bool, bool]:
     return len(path), role in path[-1:], plugin.name in path[-1:]
 
 
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
 def _combinations(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
 def _validate(plugin: Plugin, values: dict[str, Any]) -> Params:
     try:
-        return plugin.params(**values)
+        params = plugin.params(**values)
+        fields = plugin.params.model_fields
+        params.model_dump_json(exclude={name for name in fields if names_plugins(fields[name])})
+        return params
+    except PydanticSerializationError as error:
+        raise InputError(
+            f"plugin {plugin.name}: parameters must be plain values: {error}"
+        ) from None
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0]) if problem["loc"] else "parameters"

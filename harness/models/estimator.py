@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, create_model
+from sklearn.base import BaseEstimator, clone
 
 from ..data.cascade import Cascade, Floats
 from ..hookspecs import hookimpl
@@ -41,7 +42,16 @@ class _EstimatorPlugin:
             and not key.endswith("random_state")
             and not hasattr(Params, key)
         }
-        self.Params = create_model("Params", __base__=Params, **settings)
+
+        class Validated(Params):
+            def model_post_init(self, _: object) -> None:
+                configured = clone(estimator).set_params(**dict(self))
+                # scikit-learn would check its settings only once training has begun.
+                for part in configured, *configured.get_params().values():
+                    if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+                        part._validate_params()
+
+        self.Params = create_model("Params", __base__=Validated, **settings)
 
     @hookimpl
     def featurize(self, cascades: Sequence[Cascade]) -> list[Floats]:
@@ -49,8 +59,6 @@ class _EstimatorPlugin:
 
     @hookimpl
     def fit(self, train: Examples, classes: Sequence[str], params: Params, seed: int) -> Any:
-        from sklearn.base import clone
-
         model = clone(self.estimator)
         seeds = {
             key: seed

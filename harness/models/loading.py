@@ -1,7 +1,7 @@
 """From a name, a path or an object to a `Plugin`, here or on a worker."""
 
 import os
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -10,6 +10,7 @@ from .. import cache
 from ..errors import InputError
 from ..files import write_atomically
 from . import registry, sources
+from .importing import LocalCode, forget_if_changed, import_current
 from .plugin import Plugin, blaming
 
 
@@ -38,33 +39,36 @@ def _from_entry_point(name: str, expected: str | None = None) -> Plugin:
     entry = registry.find(name)
     with blaming(name, "loading"):
         files = sources.installed_sources(entry.module)
-        digest = cache.digest(entry.value, cache.sources_digest(files))
-        if expected not in (None, digest):
+        own = cache.digest(entry.value, cache.sources_digest(files))
+        if expected not in (None, own):
             raise InputError("its code here differs from the code that the command started with")
-        sources.forget_stale_modules(files, trust_earlier_imports=True)
-        target = _hooks_of(entry.load())
-    return Plugin(name, name, target, digest, (_from_entry_point, (name, digest)))
+        forget_if_changed(files)
+        loaded, outside = import_current(entry.load, files, sources.top_names(files))
+        target = _hooks_of(loaded)
+    return Plugin(name, name, target, cache.digest(own, outside), (_from_entry_point, (name, own)))
 
 
 def _from_path(spec: str) -> Plugin:
     path = Path(spec).expanduser().resolve()
     file = path / "__init__.py" if path.is_dir() else path
+    packages = [init for init in path.glob("*/__init__.py") if init.parent.name != "tests"]
+    if not file.exists() and len(packages) == 1:  # A project's folder, as `harness new` writes it.
+        (file,) = packages
     if not file.is_file() or file.suffix != ".py":
         raise InputError(f"plugin {spec}: no such Python file or package")
     root, module = sources.locate(file)
-    return _from_sources(path.stem, spec, root, module, sources.local_sources(root, module))
+    return _from_code(path.stem, spec, LocalCode(root, module, sources.local_sources(root, module)))
 
 
-def _from_sources(
-    name: str, spec: str, root: Path, module: str, files: Mapping[str, bytes]
-) -> Plugin:
-    digest = cache.digest(module, cache.sources_digest(files))
-    home = root
-    if sources.local_sources(root, module) != files:
+def _from_code(name: str, spec: str, original: LocalCode) -> Plugin:
+    code, own = original, cache.digest(original.module, cache.sources_digest(original.sources))
+    if sources.local_sources(code.root, code.module) != code.sources:
         # Another machine, or the user is editing while the folds run.
-        home = cache.folder() / "plugins" / digest
-        for file, data in files.items():
-            write_atomically(home / file, data)
+        code = replace(code, root=cache.folder() / "plugins" / own)
+        for file, data in code.sources.items():
+            write_atomically(code.root / file, data)
     with blaming(name, "loading"):
-        target = _hooks_of(sources.import_local(home, module, files))
-    return Plugin(name, spec, target, digest, (_from_sources, (name, spec, root, module, files)))
+        loaded, outside = code.load()
+        target = _hooks_of(loaded)
+    reload = _from_code, (name, spec, original)
+    return Plugin(name, spec, target, cache.digest(own, outside), reload, code.active)

@@ -95,7 +95,8 @@ class Model:
             contents = (content_digest(cascade) + cascade.edges.tobytes() for cascade in cascades)
             key = cache.digest(key, cache.environment_digest(), *map(cache.digest, contents))
         if key and (stored := cache.read("features", key)):
-            items: list[Any] = pickle.loads(stored)
+            with self.plugin.active():
+                items: list[Any] = pickle.loads(stored)
         else:
             items = self._compute_items(cascades)
             if key:
@@ -105,11 +106,13 @@ class Model:
 
     def _compute_items(self, cascades: Sequence[Cascade]) -> list[Any]:
         declared = self.plugin.feature_params
-        params = declared.model_construct(
-            **{name: getattr(self.params, name) for name in declared.model_fields}
-        )
+        params = self.params
+        if declared is not self.plugin.params:
+            params = declared.model_construct(
+                **{name: getattr(params, name) for name in declared.model_fields}
+            )
         returned = self.plugin.call("featurize", cascades=tuple(cascades), params=params)
-        with blaming(self.name, "featurize"):
+        with blaming(self.name, "featurize"), self.plugin.active():
             items = list(returned.to_numpy() if hasattr(returned, "to_numpy") else returned)
         if len(items) != len(cascades):
             raise self.plugin.fault(

@@ -4,7 +4,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,15 @@ class Plugin:
     """`digest` identifies the plugin's code. It is None for an object, whose work is not cached."""
 
     def __init__(
-        self, name: str, spec: str, target: Any, digest: str | None, reload: Reload
+        self,
+        name: str,
+        spec: str,
+        target: Any,
+        digest: str | None,
+        reload: Reload,
+        active: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
+        self.active = active
         self.name, self.spec, self.digest, self._reload = name, spec, digest, reload
         self.summary = (inspect.getdoc(target) or "").partition("\n\n")[0]
         self.params: type[Params] = getattr(target, "Params", Params)
@@ -76,7 +83,7 @@ class Plugin:
         return argument in getattr(self._manager.hook, hook).get_hookimpls()[0].argnames
 
     def call(self, hook: str, **arguments: Any) -> Any:
-        with blaming(self.name, hook):
+        with blaming(self.name, hook), self.active():
             result = getattr(self._manager.hook, hook)(**arguments)
         if result is None:
             raise self.fault(hook, "returned None; is a return statement missing?")

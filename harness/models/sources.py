@@ -1,18 +1,18 @@
-"""The source files behind a plugin: what its cache key covers, and how it is imported afresh."""
+"""The source files behind a plugin, which its cache key covers."""
 
 import ast
-import importlib
 import importlib.util
+import site
 import sys
-from collections.abc import Iterator, Mapping
+import sysconfig
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
 
-from ..cache import package_sources, sources_digest
+from ..cache import package_sources
 
-_imported_from: dict[str, str] = {}
-"""The digest of each top-level module's sources, when this process last imported it."""
+Sources = Mapping[str, bytes]
+"""Contents by path from the folder that they are imported from."""
 
 
 def locate(file: Path) -> tuple[Path, str]:
@@ -25,42 +25,64 @@ def locate(file: Path) -> tuple[Path, str]:
     return root, ".".join(parts)
 
 
-def installed_sources(module: str) -> dict[str, bytes]:
+def top_names(sources: Sources) -> set[str]:
+    return {name.partition("/")[0].removesuffix(".py") for name in sources}
+
+
+def installed_sources(module: str) -> Sources:
     top = module.partition(".")[0]
-    spec = importlib.util.find_spec(top)
-    if spec is None:
-        raise ModuleNotFoundError(f"No module named {top!r}")
-    if spec.submodule_search_locations:
-        return {
-            f"{top}/{name.partition('/')[2]}": data
-            for folder in spec.submodule_search_locations
-            for name, data in package_sources(Path(folder)).items()
-        }
-    return {f"{top}.py": Path(str(spec.origin)).read_bytes()}
+    return {name: data for place in _places(top) for name, data in _read(top, place).items()}
 
 
-def local_sources(root: Path, module: str) -> dict[str, bytes]:
+def local_sources(root: Path, module: str) -> Sources:
     """A module, its package, and whatever they import from the same folder."""
-    sources: dict[str, bytes] = {}
-    waiting = [module if (root / f"{module}.py").is_file() else module.partition(".")[0]]
-    visited: set[str] = set()
+
+    def beside(top: str) -> Sources:
+        is_module = (root / f"{top}.py").is_file() and not (root / top / "__init__.py").is_file()
+        return _read(top, root / (f"{top}.py" if is_module else top))
+
+    own = beside(module if (root / f"{module}.py").is_file() else module.partition(".")[0])
+    return {**own, **_imported_by(own, beside)}
+
+
+def outside_sources(sources: Sources) -> Sources:
+    """What these import from anywhere that has no version number: PYTHONPATH, editable installs."""
+    versioned = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+
+    def editable(top: str) -> Sources:
+        places = [p for p in _places(top) if not any(map(p.is_relative_to, versioned))]
+        return {name: data for place in places for name, data in _read(top, place).items()}
+
+    return _imported_by(sources, editable)
+
+
+def _places(top: str) -> list[Path]:
+    """The folders or the file that a top-level name is imported from."""
+    with suppress(ImportError, ValueError):
+        if spec := importlib.util.find_spec(top):
+            origin = [spec.origin] if spec.origin and spec.has_location else []
+            return list(map(Path, spec.submodule_search_locations or origin))
+    return []
+
+
+def _read(top: str, place: Path) -> Sources:
+    if place.is_file():
+        return {f"{top}.py": place.read_bytes()}
+    return {f"{top}/{name}": data for name, data in package_sources(place).items()}
+
+
+def _imported_by(sources: Sources, find: Callable[[str], Sources]) -> Sources:
+    """Follows import statements, lazy ones too, as far as `find` knows their files."""
+    found: dict[str, bytes] = {}
+    visited = {"harness", *sys.stdlib_module_names, *top_names(sources)}
+    waiting = list(sources.items())
     while waiting:
-        top = waiting.pop()
-        if top in visited or (visited and top == "harness"):
-            continue
-        visited.add(top)
-        found = {}
-        if (root / top / "__init__.py").is_file():
-            found = package_sources(root / top)
-        elif (root / f"{top}.py").is_file():
-            found = {f"{top}.py": (root / f"{top}.py").read_bytes()}
-        elif top not in sys.stdlib_module_names:
-            loose = (root / top).rglob("*.py")
-            found = {path.relative_to(root).as_posix(): path.read_bytes() for path in loose}
-        sources |= found
-        for name, data in found.items():
-            waiting += _imports(data) if name.endswith(".py") else ()
-    return sources
+        name, data = waiting.pop()
+        for top in set(_imports(data) if name.endswith(".py") else ()) - visited:
+            visited.add(top)
+            found |= (files := find(top))
+            waiting += files.items()
+    return found
 
 
 def _imports(source: bytes) -> Iterator[str]:
@@ -71,42 +93,3 @@ def _imports(source: bytes) -> Iterator[str]:
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 yield node.module.partition(".")[0]
-
-
-def forget_stale_modules(sources: Mapping[str, bytes], trust_earlier_imports: bool = False) -> None:
-    """A notebook or a long-lived worker must not run old code under a new cache key."""
-    digest = sources_digest(sources)
-    for top in {name.partition("/")[0].removesuffix(".py") for name in sources}:
-        if _imported_from.get(top, digest if trust_earlier_imports else None) != digest:
-            for name in [name for name in sys.modules if name.partition(".")[0] == top]:
-                del sys.modules[name]
-        _imported_from[top] = digest
-    importlib.invalidate_caches()
-
-
-def import_local(root: Path, module: str, sources: Mapping[str, bytes]) -> ModuleType:
-    if str(root) in sys.path:
-        sys.path.remove(str(root))
-    sys.path.insert(0, str(root))
-    # Bytecode is matched to its source by whole seconds and size, so a quick edit could be missed.
-    setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        if (file := f"{module}.py") not in sources:
-            forget_stale_modules(sources)
-            return importlib.import_module(module)
-        forget_stale_modules({name: data for name, data in sources.items() if name != file})
-        # A name of its own, since many plugins are called model.py.
-        name = f"_plugin_{sources_digest(sources)[:16]}"
-        if name not in sys.modules:
-            loaded = sys.modules[name] = ModuleType(name)
-            loaded.__file__ = str(root / file)
-            try:
-                exec(
-                    compile(sources[file], loaded.__file__, "exec", dont_inherit=True), vars(loaded)
-                )
-            except BaseException:
-                del sys.modules[name]
-                raise
-        return sys.modules[name]
-    finally:
-        sys.dont_write_bytecode = setting

@@ -1,13 +1,13 @@
 """The sparse steps of a graph network. Each does in one pass what takes TensorFlow several."""
 
 import numpy as np
-from numba import njit
 
 from ..data.cascade import Edges
+from ..features.compiling import kernel
 from .graphs import Rows, Singles
 
 
-@njit(cache=True)
+@kernel()
 def normalised_adjacency(
     size: int, edges: Edges, directed: bool, symmetric: bool
 ) -> tuple[Rows, Rows, Singles]:
@@ -29,7 +29,7 @@ def normalised_adjacency(
     )
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _dropout_factors(factors: Singles, node: int, rate: float, seed: Rows) -> None:
     """A hash of each cell's position, so that the backward pass can redraw the same mask."""
     threshold, kept = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
@@ -41,7 +41,7 @@ def _dropout_factors(factors: Singles, node: int, rate: float, seed: Rows) -> No
         factors[channel] = kept if bits >= threshold else np.float32(0)
 
 
-@njit(cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def propagate(
     out: Singles,
     values: Singles,
@@ -72,7 +72,7 @@ def propagate(
             slot += 1
 
 
-@njit(cache=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def propagate_back(
     out: Singles,
     gradient: Singles,
@@ -99,7 +99,7 @@ def propagate_back(
             total[channel] = 0
 
 
-@njit(cache=True)
+@kernel()
 def top_rows(keys: Singles, sizes: Rows, count: int) -> Rows:
     """Each graph's rows by falling key, ties in row order, filled up with one past the last row."""
     rows = np.full((len(sizes), count), len(keys), np.int32)

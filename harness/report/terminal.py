@@ -11,18 +11,19 @@ from .console import print_table, say
 
 
 def print_results(results: Sequence[Result]) -> None:
-    for result in results:
+    labelled = [(model_label(result, results), result) for result in results]
+    for label, result in labelled:
+        say(label)
         _print_details(result)
     say(title(results[0]))
-    rows = ([model_label(result), *wording.score_cells(result)] for result in results)
+    rows = ([label, *wording.score_cells(result)] for label, result in labelled)
     print_table(wording.LEADERBOARD_HEADER[:4], rows)
-    for result in results:
-        for note in wording.prediction_notes(result.plugin, result):
+    for label, result in labelled:
+        for note in wording.prediction_notes(label, result):
             say(note)
 
 
 def _print_details(result: Result) -> None:
-    say(model_label(result))
     header = ["Fold", "MCC", "AUC", "Accuracy", *(["Chose"] if wording.choices(result) else [])]
     rows = (
         [
@@ -35,8 +36,9 @@ def _print_details(result: Result) -> None:
     )
     print_table(header, rows)
     say()
-    counts = zip(result.classes, result.confusion, strict=True)
-    print_table(["True / predicted", *result.classes], ([name, *row] for name, row in counts))
+    counts = enumerate(zip(result.classes, result.confusion, strict=True), 1)
+    numbered = [[f"{number} {name}", *row] for number, (name, row) in counts]
+    print_table(["True / predicted", *map(str, range(1, len(numbered) + 1))], numbered)
     say()
 
 

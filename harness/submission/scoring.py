@@ -100,7 +100,7 @@ def _read_truth(
     truth: Dataset | StrPath, task: str, run: Answers, codes: Sequence[str] | None
 ) -> _Truth:
     if isinstance(truth, Dataset) or Path(truth).is_dir() or zipfile.is_zipfile(truth):
-        return _dataset_truth(load(truth), task, run)
+        return _dataset_truth(load(truth), task, run, codes)
     rows = read_answers(Path(truth))
     official = list(CODES[task].values())
     # A multiclass truth file serves the other tasks too.
@@ -118,7 +118,9 @@ def _read_truth(
     return _Truth({key: spelling[code] for key, (_, code) in rows.items()}, codes)
 
 
-def _dataset_truth(dataset: Dataset, task: str, run: Answers) -> _Truth:
+def _dataset_truth(
+    dataset: Dataset, task: str, run: Answers, codes: Sequence[str] | None
+) -> _Truth:
     if not dataset.ids:
         raise InputError(f"{dataset.name} has no labelled cascades to score against")
     names = [dataset.classes[label] for label in dataset.labels]
@@ -137,4 +139,6 @@ def _dataset_truth(dataset: Dataset, task: str, run: Answers) -> _Truth:
                 f"{dataset.name} repeats folder names across classes, so the run's ids are "
                 "ambiguous; give an id,code file as the truth"
             )
-    return _Truth(dict(answers), codes_of(dataset, task), dataset.simulated)
+    # A small test set may lack a class that the run knows.
+    codes = list(dict.fromkeys([*codes, *names])) if codes else codes_of(dataset, task)
+    return _Truth(dict(answers), codes, dataset.simulated)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data.cascade import Cascade, Floats, content_digest
+from ..data.cascade import Cascade, Floats, content_digest, twin_digest
 from ..data.dataset import Dataset
 from ..data.loading import Data, load
 from ..data.splits import derive_seed
-from ..errors import InputError, require_choice
+from ..errors import InputError, require_choice, some
 from ..evaluation.decision import DECISIONS
 from ..evaluation.folds import Fold, plan_fold
 from ..evaluation.groups import Groups, group_keys, number_groups
@@ -39,6 +39,8 @@ class Submission:
     """Each test cascade's class, by id."""
     probabilities: Floats
     """A row per entry of `predictions`."""
+    duplicates: int
+    """Test cascades with the same accounts at the same times as a labelled one."""
     simulated: bool
     expected: Expectation | None
 
@@ -131,8 +133,16 @@ def submit(
         folder, naming, run, overwrite, dict(zip(ids, answers, strict=True)), provenance
     )
     predictions = dict(zip(ids, names, strict=True))
+    twins = set(map(twin_digest, dataset.cascades))
+    duplicates = sum(twin_digest(cascade) in twins for cascade in cascades)
     return Submission(
-        path, problem.classes, predictions, outcome.probabilities[by_id], simulated, expected
+        path,
+        problem.classes,
+        predictions,
+        outcome.probabilities[by_id],
+        duplicates,
+        simulated,
+        expected,
     )
 
 
@@ -141,6 +151,12 @@ def _test_part(dataset: Dataset, test: Data) -> tuple[Sequence[str], Sequence[Ca
     ids, cascades = holder.test_ids, holder.test_cascades
     if not ids and test is not None:
         ids, cascades = holder.ids, holder.cascades
+        trained_on = set(zip(dataset.ids, map(twin_digest, dataset.cascades), strict=True))
+        if both := trained_on & set(zip(ids, map(twin_digest, cascades), strict=True)):
+            raise InputError(
+                f"{holder.name} holds training cascades, so its score would mean nothing: "
+                + some(sorted(key for key, _ in both))
+            )
     if not ids:
         raise InputError(f"{dataset.name} has no unlabelled cascades; name some with --test")
     if (cascades[0].followers is None) != (dataset.cascades[0].followers is None):

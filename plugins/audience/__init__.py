@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,7 +57,7 @@ def fit(
 ) -> Any:
     from .model import AudienceModel
 
-    fallback = params.fallback.fit(_for_fallback(train), _for_fallback(validation), classes, seed)
+    fallback = params.fallback.fit(train.part(-1), validation.part(-1), classes, seed)
     return AudienceModel(train, len(classes), params, seed), fallback
 
 
@@ -70,7 +69,3 @@ def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
     # In training, having no known account is itself a clue; among new accounts it is none.
     doubt = 0.25 ** known_accounts[:, None]
     return (1 - doubt) * informed + doubt * uninformed
-
-
-def _for_fallback(examples: harness.Examples) -> harness.Examples:
-    return replace(examples, items=tuple(item.fallback for item in examples.items))

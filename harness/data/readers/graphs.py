@@ -32,6 +32,8 @@ def from_networkx(
     unless it has an `account` attribute. `edges` says what a -> b means: that a "follows" b, or
     that the news "spread" from a to b.
     """
+    import pandas as pd
+
     require_choice("edge meaning", edges, ("follows", "spread"))
     repairs: Counter[str] = Counter()
     cascades = {
@@ -39,12 +41,18 @@ def from_networkx(
     }
     if len(cascades) < len(graphs):
         raise InputError("two cascade ids are the same once written as text")
+    given = dict({} if labels is None else labels)
     named = {
-        str(key): cells.label("label", str(label))
-        for key, label in dict({} if labels is None else labels).items()
-        if str(label) not in ("", "None", "nan", "<NA>")
+        str(key): _class_name(label)
+        for key, label in given.items()
+        if not pd.isna(label) and label != ""
     }
     return build_dataset(name, cascades, named, repairs).pruned("spread")
+
+
+def _class_name(label: Any) -> str:
+    """pandas turns whole numbers into floats once a column has a gap."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
 def _cascade(where: str, graph: nx.DiGraph, meaning: str, repairs: Counter[str]) -> Cascade:

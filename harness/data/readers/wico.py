@@ -167,7 +167,13 @@ def _any_edges(name: str, data: bytes, accounts: Integers) -> Integers:
             raise ValueError(f"account {account} is not in nodes.csv")
         return row
 
-    table = read_table(name, data, _EDGE_COLUMNS, header_optional=True)
+    table = read_table(
+        name,
+        data,
+        _EDGE_COLUMNS,
+        header_optional=True,
+        is_value=lambda cell: not cell.isdigit() and account_number(cell) in row_of,
+    )
     follows = []
     for line, pair in table.parse(follower=node, followed=node):
         follows.append(pair)
