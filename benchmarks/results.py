@@ -24,7 +24,8 @@ def evaluations() -> Iterator[str]:
     wico, twitter = "--data mediaeval.zip", "--data twitter16.zip"
     for plugin in QUICK + NEURAL:
         for split in "stratified", "author":
-            yield f"--plugin {plugin} {wico} --split {split} --repeats {3 if plugin in QUICK else 1}"
+            repeats = 3 if plugin in QUICK else 1
+            yield f"--plugin {plugin} {wico} --split {split} --repeats {repeats}"
     for plugin in "gcn", "dgcnn":
         yield f"--plugin {plugin} {wico} --set time=true --set profile=true"
     for relative in "false", "true":

@@ -27,7 +27,7 @@ _HOMES = {
     "hookimpl": "hookspecs",
     "inspect": "evaluation.audit",
     "load": "data.loading",
-    "read_results": "evaluation.results",
+    "read_results": "evaluation.storage",
     "score": "submission.scoring",
     "simulate": "data.simulator",
     "submit": "submission.submit",
@@ -73,7 +73,8 @@ if TYPE_CHECKING:
     from .evaluation.comparison import compare
     from .evaluation.evaluate import evaluate
     from .evaluation.export import export_folds
-    from .evaluation.results import Result, Results, read_results
+    from .evaluation.results import Result, Results
+    from .evaluation.storage import read_results
     from .hookspecs import hookimpl
     from .models.estimator import from_estimator
     from .models.examples import Examples

@@ -16,7 +16,8 @@ from ..data.pruning import format_duration
 from ..files import StrPath
 from .confusion import confusions
 from .paired import Difference, fold_contributions, holm, paired_difference
-from .results import Result, read_results
+from .results import Result
+from .storage import read_results
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -21,16 +21,8 @@ from .experiment import Experiment
 from .folds import Fold
 from .groups import Groups
 from .recording import model_record, record
-from .results import (
-    SUFFIX,
-    ModelRecord,
-    Result,
-    Results,
-    read_result,
-    read_results,
-    result_prefix,
-    write_result,
-)
+from .results import ModelRecord, Result, Results
+from .storage import SUFFIX, read_result, read_results, result_prefix, write_result
 from .training import Outcome, featurize, pickled, train_folds
 
 

@@ -13,7 +13,8 @@ from ..data.pruning import prune
 from ..data.simulator import DEFAULT_NAME
 from ..errors import InputError
 from ..evaluation.comparison import Board, Entry, compare, title
-from ..evaluation.results import Result, read_results
+from ..evaluation.results import Result
+from ..evaluation.storage import read_results
 from ..files import StrPath, write_atomically
 from . import breakdowns, charts, wording
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..data.dataset import WICO_CLASSES
+from ..data.dataset import WICO_CLASSES, Dataset
 from ..errors import InputError
-from ..evaluation.tasks import MERGED_CLASSES
+from ..evaluation.tasks import MERGED_CLASSES, is_wico, make_task
 
 CODES = {
     task: dict(zip(dict.fromkeys(MERGED_CLASSES[task].values()), codes, strict=True))
@@ -15,6 +15,13 @@ CODES = {
 """By task, each of its classes' code on MediaEval and WICO data."""
 CLASS_OF_CODE = dict(zip("123", WICO_CLASSES, strict=True))
 OFFICIAL_RUNS = {"multiclass": range(101, 106), "binary": range(111, 116)}
+
+
+def codes_of(dataset: Dataset, task: str) -> list[str]:
+    """How a run file spells each of the task's classes."""
+    if is_wico(dataset):
+        return list(CODES[task].values())
+    return list(make_task(dataset, task).classes)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..evaluation.intervals import mcc_interval
 from ..evaluation.recording import data_record
-from ..evaluation.results import ModelRecord, read_result, result_files, result_prefix
+from ..evaluation.results import ModelRecord
+from ..evaluation.storage import read_result, result_files, result_prefix
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Training on all labelled data and writing a run file, by the code that `evaluate` uses."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..data.cascade import Cascade, Floats, content_digest, twin_digest
+from ..data.cascade import Cascade, Floats, Integers, content_digest, twin_digest
 from ..data.dataset import Dataset
 from ..data.loading import Data, load
 from ..data.splits import derive_seed
@@ -16,18 +16,18 @@ from ..evaluation.decision import DECISIONS
 from ..evaluation.folds import Fold, plan_fold
 from ..evaluation.groups import Groups, group_keys, number_groups
 from ..evaluation.recording import data_record, model_record, now
-from ..evaluation.tasks import is_wico, make_task
+from ..evaluation.tasks import Task, is_wico, make_task
 from ..evaluation.training import Outcome, featurize, pickled, train_folds
 from ..files import StrPath, require_writable
 from ..models.configure import configure
+from ..models.model import Learner
 from ..models.params import typed
-from ..running.backend import open_backend
+from ..running.backend import Backend, open_backend
 from ..running.progress import progress_bar
 from ..running.versions import versions
-from .codes import CODES, Naming
+from .codes import CODES, Naming, codes_of
 from .expectation import Expectation, expectation
 from .runfile import PROVENANCE_FORMAT, PROVENANCE_VERSION
-from .scoring import codes_of
 from .writing import free_path, write_run
 
 
@@ -85,31 +85,16 @@ def submit(
     expected = expectation(Path(results), described, dataset, task, split, len(ids))
 
     group_of = number_groups(dataset, group_keys(dataset, split, groups))
-    labelled = np.arange(len(dataset.ids))
-    # Test cascades reach the plugin in an order that says nothing about their ids.
-    order = sorted(range(len(ids)), key=lambda row: content_digest(cascades[row]))
-    test_rows = len(labelled) + np.arange(len(ids))
-    fold = plan_fold("the final fit", problem, group_of, labelled, test_rows, derive_seed(seed))
-    outcomes: dict[str, Outcome] = {}
-
     with (
         open_backend(1, scheduler) as backend,
         progress_bar(described.name, 0, 1, progress) as advance,
     ):
-        backend.prepare(pickled(learner, learner))
-        items = featurize(learner, dataset.ids, dataset.cascades)
-        items += featurize(learner, [ids[row] for row in order], [cascades[row] for row in order])
-
-        def keep(fold: Fold, outcome: Outcome) -> None:
-            outcomes[fold.name] = outcome
-            advance()
-
-        train_folds(backend, learner, items, problem, group_of, [fold], keep)
-    outcome = outcomes[fold.name]
+        fold, outcome = _final_fit(
+            backend, learner, dataset, problem, group_of, ids, cascades, seed
+        )
+        advance()
     rule = outcome.rule(decision, problem, fold)
-    decided = rule.decide(outcome.probabilities)
-    by_id = np.argsort(np.array(order)[fold.test - len(labelled)])
-    names = [problem.classes[label] for label in decided[by_id]]
+    names = [problem.classes[label] for label in rule.decide(outcome.probabilities)]
     answers = [CODES[task][name] for name in names] if naming.coded else names
     provenance = {
         "format": PROVENANCE_FORMAT,
@@ -127,7 +112,7 @@ def submit(
         "classes": problem.classes,
         "codes": codes_of(dataset, task),
         "ids": ids,
-        "probabilities": outcome.probabilities[by_id].tolist(),
+        "probabilities": outcome.probabilities.tolist(),
     }
     path = write_run(
         folder, naming, run, overwrite, dict(zip(ids, answers, strict=True)), provenance
@@ -139,11 +124,37 @@ def submit(
         path,
         problem.classes,
         predictions,
-        outcome.probabilities[by_id],
+        outcome.probabilities,
         duplicates,
         simulated,
         expected,
     )
+
+
+def _final_fit(
+    backend: Backend,
+    learner: Learner,
+    dataset: Dataset,
+    task: Task,
+    groups: Integers,
+    ids: Sequence[str],
+    cascades: Sequence[Cascade],
+    seed: int,
+) -> tuple[Fold, Outcome]:
+    """One more fold, whose test rows follow the labelled ones. Predictions are in `ids` order."""
+    # Test cascades reach the plugin in an order that says nothing about their ids.
+    order = sorted(range(len(ids)), key=lambda row: content_digest(cascades[row]))
+    labelled, test = np.split(np.arange(len(dataset.ids) + len(ids)), [len(dataset.ids)])
+    fold = plan_fold("the final fit", task, groups, labelled, test, derive_seed(seed))
+    backend.prepare(pickled(learner, learner))
+    items = featurize(learner, dataset.ids, dataset.cascades)
+    items += featurize(learner, [ids[row] for row in order], [cascades[row] for row in order])
+    finished: list[Outcome] = []
+    train_folds(
+        backend, learner, items, task, groups, [fold], lambda _, done: finished.append(done)
+    )
+    by_id = np.argsort(np.array(order)[fold.test - len(labelled)])
+    return fold, replace(finished[0], probabilities=finished[0].probabilities[by_id])
 
 
 def _test_part(dataset: Dataset, test: Data) -> tuple[Sequence[str], Sequence[Cascade], bool]:
