@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -34,7 +35,10 @@ WORKER_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTI
 def local_workers(jobs: int | None) -> Iterator["_Local"]:
     backend = _Local(jobs)
     try:
-        yield backend
+        with warnings.catch_warnings():
+            # loky replaces a worker that has grown, as by importing TensorFlow. No job is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield backend
     finally:
         backend.stop()
 
