@@ -96,6 +96,13 @@ def test_training_cascades_are_refused_as_a_test_part(small):
         harness.submit("prior", small, test=labelled)
 
 
+def test_a_deadline_makes_no_duplicates(small):
+    original = small.whole.cascades[0]
+    same_author = replace(original, times=original.times * 2)
+    dataset = replace(small.whole, test_ids=("1", "2"), test_cascades=(original, same_author))
+    assert harness.submit("prior", dataset, until="0s").duplicates == 1
+
+
 def test_provenance_and_expected_range(small):
     path = write_plugin()
     assert harness.submit(path, small).expected is None

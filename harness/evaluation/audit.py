@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..data.cascade import Cascade, Integers, twin_digest
+from ..data.cascade import Cascade, Integers
 from ..data.dataset import Dataset, natural_order
 from ..data.loading import Data, load
 from ..errors import InputError
 from .folds import Fold, plan_folds, require_valid_protocol
-from .groups import Groups, group_keys, number_groups, twin_sets
+from .groups import Groups, count_twins, group_keys, number_groups, twin_sets
 from .tasks import make_task
 
 _DIFFERS_BELOW = 0.01
@@ -137,11 +137,10 @@ def _test_part(dataset: Dataset, accounts: Accounts) -> dict[str, Any]:
         compared.append(
             {"measure": name, **medians, "p": p_value, "differs": p_value < _DIFFERS_BELOW}
         )
-    twins = set(map(twin_digest, dataset.whole.cascades))
     rows = np.arange(len(dataset.ids) + len(dataset.test_ids))
     return {
         **_overlap(*accounts.known(rows[: len(dataset.ids)], rows[len(dataset.ids) :])),
-        "twins_of_labelled": sum(twin_digest(c) in twins for c in dataset.whole.test_cascades),
+        "twins_of_labelled": count_twins(dataset, dataset.whole.test_cascades),
         "medians": compared,
     }
 

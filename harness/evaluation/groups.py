@@ -2,13 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ..data import cells
-from ..data.cascade import Integers, twin_digest
+from ..data.cascade import Cascade, Integers, twin_digest
 from ..data.dataset import Dataset
 from ..data.readers.labels import CASCADE_COLUMN
 from ..data.readers.wico import canonical_id
@@ -56,6 +56,12 @@ def twin_sets(dataset: Dataset) -> list[list[int]]:
     for row, cascade in enumerate(dataset.whole.cascades):
         rows[twin_digest(cascade)].append(row)
     return [twins for twins in rows.values() if len(twins) > 1]
+
+
+def count_twins(dataset: Dataset, others: Iterable[Cascade]) -> int:
+    """How many of these whole cascades duplicate a labelled one."""
+    labelled = set(map(twin_digest, dataset.whole.cascades))
+    return sum(twin_digest(cascade) in labelled for cascade in others)
 
 
 def number_groups(dataset: Dataset, keys: Sequence[Hashable]) -> Integers:

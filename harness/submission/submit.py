@@ -14,7 +14,7 @@ from ..data.splits import derive_seed
 from ..errors import InputError, require_choice, some
 from ..evaluation.decision import DECISIONS
 from ..evaluation.folds import Fold, plan_fold
-from ..evaluation.groups import Groups, group_keys, number_groups
+from ..evaluation.groups import Groups, count_twins, group_keys, number_groups
 from ..evaluation.recording import data_record, model_record, now
 from ..evaluation.tasks import Task, is_wico, make_task
 from ..evaluation.training import Outcome, featurize, pickled, train_folds
@@ -78,7 +78,7 @@ def submit(
     learner, described = model.learner, model_record(model, inner_folds, decision)
     dataset = load(data, prune=prune, until=until)
     problem = make_task(dataset, task)
-    ids, cascades, simulated = _test_part(dataset, test)
+    ids, cascades, duplicates, simulated = _test_part(dataset, test)
     naming, folder = Naming(team, task, is_wico(dataset)), Path(out)
     require_writable(folder)
     free_path(folder, naming, run, overwrite)
@@ -118,8 +118,6 @@ def submit(
         folder, naming, run, overwrite, dict(zip(ids, answers, strict=True)), provenance
     )
     predictions = dict(zip(ids, names, strict=True))
-    twins = set(map(twin_digest, dataset.cascades))
-    duplicates = sum(twin_digest(cascade) in twins for cascade in cascades)
     return Submission(
         path,
         problem.classes,
@@ -157,11 +155,12 @@ def _final_fit(
     return fold, replace(finished[0], probabilities=finished[0].probabilities[by_id])
 
 
-def _test_part(dataset: Dataset, test: Data) -> tuple[Sequence[str], Sequence[Cascade], bool]:
+def _test_part(dataset: Dataset, test: Data) -> tuple[Sequence[str], Sequence[Cascade], int, bool]:
+    """Ids, cascades, how many duplicate a labelled one, and whether any data is simulated."""
     holder = dataset if test is None else load(test, prune=dataset.prune, until=dataset.until)
-    ids, cascades = holder.test_ids, holder.test_cascades
+    ids, cascades, whole = holder.test_ids, holder.test_cascades, holder.whole.test_cascades
     if not ids and test is not None:
-        ids, cascades = holder.ids, holder.cascades
+        ids, cascades, whole = holder.ids, holder.cascades, holder.whole.cascades
         trained_on = set(zip(dataset.ids, map(twin_digest, dataset.cascades), strict=True))
         if both := trained_on & set(zip(ids, map(twin_digest, cascades), strict=True)):
             raise InputError(
@@ -172,4 +171,4 @@ def _test_part(dataset: Dataset, test: Data) -> tuple[Sequence[str], Sequence[Ca
         raise InputError(f"{dataset.name} has no unlabelled cascades; name some with --test")
     if (cascades[0].followers is None) != (dataset.cascades[0].followers is None):
         raise InputError(f"only one of {dataset.name} and {holder.name} has profile counts")
-    return ids, cascades, dataset.simulated or holder.simulated
+    return ids, cascades, count_twins(dataset, whole), dataset.simulated or holder.simulated
