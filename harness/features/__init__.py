@@ -1,6 +1,6 @@
 """Graph measures for plugins. The compiled kernels load on first use."""
 
-from .context import node_context, require_profiles
+from .context import node_context
 from .nodes import NODE_MEASURES, node_measures
 from .series import SERIES_MEASURES, growth_series
 from .summary import named_summaries, summaries
@@ -12,6 +12,5 @@ __all__ = [
     "named_summaries",
     "node_context",
     "node_measures",
-    "require_profiles",
     "summaries",
 ]

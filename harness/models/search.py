@@ -28,10 +28,6 @@ class Search:
     def plugin(self) -> Plugin:
         return self.candidates[0].plugin
 
-    @property
-    def name(self) -> str:
-        return self.plugin.name
-
     def key(self, features_only: bool = False) -> str | None:
         keys = [candidate.key(features_only) for candidate in self.candidates]
         rule = None if features_only else (self.inner_folds, list(map(typed, self.choices)))

@@ -60,12 +60,11 @@ def write_report(
 def _board(board: Board, dataset: Dataset | None) -> dict[str, Any]:
     entries, best = board.entries, board.entries[0]
     scores = {e.label: (e.result.mcc, *e.result.mcc_interval) for e in entries}
-    figures = [("MCC, with 95% intervals", charts.intervals, "MCC", scores)]
+    caption = "MCC, with 95% intervals"
+    drawn = [(caption, charts.intervals(caption, "MCC", scores))]
     if gaps := {e.label: (d.estimate, d.low, d.high) for e in entries if (d := e.difference)}:
-        figures.append(
-            (f"Paired difference from {best.label}", charts.intervals, "MCC - best", gaps)
-        )
-    drawn = [(caption, chart(caption, label, rows)) for caption, chart, label, rows in figures]
+        caption = f"Paired difference from {best.label}"
+        drawn.append((caption, charts.intervals(caption, "MCC - best", gaps)))
     folds = {e.label: [fold.mcc for r in e.result.repeats for fold in r.folds] for e in entries}
     drawn.append(("MCC of each fold", charts.spread("MCC of each fold", "MCC", folds)))
     by_size = {e.label: breakdowns.mcc_by_size(e.result) for e in entries[:_MODELS_PER_CHART]}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import harness
+from harness.features import summaries
 
 
 class FeatureParams(harness.Params):
@@ -41,8 +42,6 @@ class Item(NamedTuple):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Item]:
-    from harness.features import summaries
-
     parts = zip(cascades, summaries(cascades), params.fallback.featurize(cascades), strict=True)
     return [Item(cascade.accounts, summary, fallback) for cascade, summary, fallback in parts]
 

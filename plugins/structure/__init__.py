@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 import harness
+from harness.features import summaries
 
 
 class Params(harness.Params):
@@ -19,8 +20,6 @@ class Params(harness.Params):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade]) -> list[np.ndarray]:
-    from harness.features import summaries
-
     return list(summaries(cascades))
 
 
