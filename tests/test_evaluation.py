@@ -209,17 +209,6 @@ def test_audit_notices_a_test_part_that_differs(small):
     assert all(differing(replace(small, test_cascades=small.pruned(until="5m").test_cascades)))
 
 
-def test_results_open_in_later_releases():
-    (result,) = harness.read_results(Path(__file__).parent / "stored")
-    assert result.version == 1
-    assert result.mcc == pytest.approx(
-        matthews_corrcoef(result.labels, result.repeats[0].predicted)
-    )
-    assert result.to_frame().shape == (60, 10)
-    assert harness.compare([result]).rows()[0]["plugin"] == "structure"
-    assert "<svg" in harness.write_report([result]).read_text()
-
-
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

@@ -1,0 +1,65 @@
+"""Files that releases wrote, on simulated data. They are never regenerated."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import harness
+
+STORED = Path(__file__).parent / "stored"
+COMMANDS = {
+    "structure-multiclass-2d5c": "--plugin structure --data simulated.zip --split group "
+    "--groups groups.csv --folds 3 --repeats 2 --set landmarks=20 --grid trees=5,10 "
+    "--inner-folds 2",
+    "gcn": "--plugin gcn --data simulated.zip --prune literal --until 1h --task binary "
+    "--folds 2 --seed 4 --set epochs=2",
+    "Decision": "--plugin DecisionTreeClassifier --data simulated.zip --split author --folds 3 "
+    "--decision argmax",
+}
+
+
+def options(command):
+    words = command.removeprefix("harness evaluate").split()
+    return set(zip(words[::2], words[1::2], strict=True))
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("results-1/*")), ids=lambda path: path.name)
+def test_results_of_format_1_open_whole(path):
+    stored, (result,) = json.loads(path.read_text()), harness.read_results(path)
+    for name in "mcc", "auc", "accuracy", "confusion", "classes", "audit", "versions", "created":
+        assert getattr(result, name) == stored[name]
+    assert [*result.mcc_interval, *result.auc_interval] == [
+        *stored["mcc_interval"],
+        *stored["auc_interval"],
+    ]
+    assert result.model.params == stored["model"]["params"]
+    frame, classes = result.to_frame(), stored["classes"]
+    for number, repeat in enumerate(stored["repeats"], 1):
+        rows = frame[frame["repeat"] == number].set_index("cascade").loc[stored["ids"]]
+        assert (rows["fold"] - 1).tolist() == repeat["fold_of"]
+        assert rows["size"].tolist() == stored["sizes"]
+        assert rows["known_accounts"].tolist() == repeat["known_accounts"]
+        assert rows["label"].tolist() == [classes[label] for label in stored["labels"]]
+        assert rows["predicted"].tolist() == [classes[label] for label in repeat["predicted"]]
+        assert rows.filter(like="p_").to_numpy().tolist() == repeat["probabilities"]
+
+
+@pytest.mark.parametrize("prefix", COMMANDS)
+def test_results_of_format_1_keep_their_command(prefix):
+    (result,) = harness.read_results(next(STORED.glob(f"results-1/{prefix}*")))
+    assert options(result.command) >= options(COMMANDS[prefix])
+
+
+def test_results_of_format_1_are_compared_and_reported():
+    boards = harness.compare(STORED / "results-1").boards
+    assert sorted(len(board.entries) for board in boards) == [1, 1, 1, 2]
+    assert "<svg" in harness.write_report(STORED / "results-1").read_text()
+
+
+def test_run_provenance_of_format_1_gives_the_task_and_ids():
+    runs = STORED / "runs-1"
+    scored = harness.score(runs / "ME20FND_Demo_101.txt", runs / "test_truth.csv")
+    assert (scored.mcc, scored.accuracy) == pytest.approx((0.25578866318435994, 0.7))
+    scored = harness.score(runs / "Demo_conspiracy_1.csv")
+    assert (scored.task, scored.ids_checked, scored.simulated) == ("conspiracy", True, True)
