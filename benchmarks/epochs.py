@@ -6,8 +6,8 @@ import time
 import numpy as np
 
 import harness
-from harness.evaluation.experiment import Experiment
-from harness.models.configure import configure
+from harness.splits.experiment import Experiment
+from harness.training.configure import configure
 
 dataset, name = harness.load(sys.argv[1]), sys.argv[2]
 params = {"epochs": int(sys.argv[3]), "patience": 1_000} | (

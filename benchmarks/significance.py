@@ -8,9 +8,9 @@ Blocks of equal signal make equally good models.
 
 import numpy as np
 
-from harness.data.splits import assign_folds
-from harness.evaluation.comparison import SIGNIFICANCE, differences_from_first
-from harness.evaluation.confusion import confusions, mcc_of
+from harness.metrics.confusion import confusions, mcc_of
+from harness.results.comparison import SIGNIFICANCE, differences_from_first
+from harness.splits.assignment import assign_folds
 
 from .measure import row
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import harness
 from harness import features
-from harness.evaluation.experiment import Experiment
 from harness.running.local import WORKER_ENVIRONMENT
-from tests import oracle
+from harness.splits.experiment import Experiment
+from tests.features import oracle
 
 from .environments import python_of
 from .measure import cold, command, epoch_on_every_core, row, seconds

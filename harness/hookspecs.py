@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
     from .data.cascade import Cascade
     from .data.dataset import Dataset
-    from .models.examples import Examples
+    from .plugin.examples import Examples
 
 hookspec = pluggy.HookspecMarker("harness")
 hookimpl = pluggy.HookimplMarker("harness")
 
 
 class ModelHooks:
-    """A model implements all three, and is registered under `harness.plugins`."""
+    """A plugin implements the first three, and is registered under `harness.plugins`."""
 
     @hookspec(firstresult=True)
     def featurize(self, cascades: Sequence[Cascade], params: Any) -> Sequence[Any]:
@@ -50,6 +50,18 @@ class ModelHooks:
     def predict(self, state: Any, items: Sequence[Any], params: Any) -> ArrayLike:
         """Return a row of probabilities per item, with a column per class in `classes` order."""
         raise NotImplementedError
+
+    @hookspec(firstresult=True)
+    def save(self, state: Any, params: Any) -> Any:
+        """Return the state as plain data, so that its model file needs no pickle.
+
+        Plain are arrays, numbers, text, None, the states of children, and lists, tuples and
+        dictionaries with text keys of these.
+        """
+
+    @hookspec(firstresult=True)
+    def load(self, saved: Any, params: Any) -> Any:
+        """Return the state again from what `save` returned."""
 
 
 class ReaderHooks:

@@ -5,8 +5,8 @@ import pytest
 
 import harness
 
+from .features.test_measures import assert_equals_networkx
 from .helpers import evaluate
-from .test_features import assert_equals_networkx
 
 
 @pytest.fixture(scope="module")

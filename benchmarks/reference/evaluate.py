@@ -15,7 +15,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from tests import oracle
+from tests.features import oracle
 
 
 def featurize(options, cascade):

@@ -9,7 +9,7 @@ def cache(
     clear: Annotated[bool, Option("--clear", help="Empty it. Results are not touched.")] = False,
 ) -> None:
     """Show the cache's place and size, or clear it."""
-    from .. import cache as store
+    from ..running import cache as store
 
     if clear:
         store.clear()

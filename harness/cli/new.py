@@ -12,7 +12,7 @@ def new(
     out: Annotated[Path, Option(metavar="DIR", help="Where its folder goes.")] = Path(),
 ) -> None:
     """Write a new plugin package, with a model and a test."""
-    from ..models.scaffold import create_package
+    from ..plugin.scaffold import create_package
 
     folder = create_package(name, out)
     quoted = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")

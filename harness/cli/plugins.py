@@ -10,14 +10,14 @@ def plugins(
 ) -> None:
     """List the installed plugins, or show one's parameters."""
     if name is None:
-        from ..models import registry
+        from ..plugin import registry
 
         rows = ((entry.name, registry.provider(entry)) for entry in registry.installed())
         print_table(["Plugin", "Package"], rows, numeric=False)
         return
 
-    from ..models.loading import load_plugin
-    from ..models.params import describe_params
+    from ..plugin.finding import load_plugin
+    from ..plugin.params import describe_params
 
     plugin = load_plugin(name)
     say(f"{plugin.name}: {' '.join(plugin.summary.split())}" if plugin.summary else plugin.name)

@@ -133,3 +133,8 @@ def content_digest(cascade: Cascade) -> bytes:
     ):
         total.update(b"-" if array is None else array.tobytes())
     return total.digest()
+
+
+def seen_digest(cascade: Cascade) -> bytes:
+    """Covers all that a plugin can see, the pruning included."""
+    return hashlib.sha256(content_digest(cascade) + cascade.edges.tobytes()).digest()

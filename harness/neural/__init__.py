@@ -1,8 +1,8 @@
 """What the Keras plugins share. TensorFlow loads only with `layers`, or when a network runs."""
 
 from .graphs import GraphBatch, GraphItem, batch_graphs, filler_nodes, graph_items
-from .params import GraphInputs, TrainingParams
-from .training import Network
+from .recipe import Network
+from .settings import GraphInputs, TrainingParams
 
 __all__ = [
     "GraphBatch",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..data.cascade import Cascade
 from ..features import node_context, node_measures
-from .params import GraphInputs
+from .settings import GraphInputs
 
 Singles = NDArray[np.float32]
 Rows = NDArray[np.int32]

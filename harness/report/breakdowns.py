@@ -8,9 +8,9 @@ import numpy as np
 
 from ..data.cascade import Floats, Integers
 from ..data.pruning import format_duration
-from ..evaluation.comparison import model_label, setting
-from ..evaluation.confusion import confusions, mcc_of
-from ..evaluation.results import Result
+from ..metrics.confusion import confusions, mcc_of
+from ..results.comparison import model_label, setting
+from ..results.schema import Result
 
 Curves = dict[str, tuple[Floats, Floats]]
 

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterable
 
-from ..evaluation.comparison import Comparison
 from ..files import csv_text
+from ..results.comparison import Comparison
 from .console import printable
 from .wording import LEADERBOARD_HEADER, board_notes, leaderboard_row
 

@@ -12,10 +12,10 @@ from ..data.loading import Data, load
 from ..data.pruning import prune
 from ..data.simulator import DEFAULT_NAME
 from ..errors import InputError
-from ..evaluation.comparison import Board, Entry, compare, title
-from ..evaluation.results import Result
-from ..evaluation.storage import read_results
 from ..files import StrPath, write_atomically
+from ..results.comparison import Board, Entry, compare, title
+from ..results.schema import Result
+from ..results.storage import read_results
 from . import breakdowns, charts, wording
 
 _MODELS_PER_CHART = 5

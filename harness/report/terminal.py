@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..data.pruning import format_duration
-from ..evaluation.comparison import Comparison, model_label, title
-from ..evaluation.results import Result
+from ..results.comparison import Comparison, model_label, title
+from ..results.schema import Result
 from . import wording
 from .console import print_table, say
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from ..evaluation.comparison import Board, Entry
-from ..evaluation.results import Result
+from ..results.comparison import Board, Entry
+from ..results.schema import Result
 
 LEADERBOARD_HEADER = ("Model", "MCC [95%]", "AUC [95%]", "Accuracy", "MCC - best [95%]", "p")
 

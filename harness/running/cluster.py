@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from .. import cache
 from ..errors import HarnessError, InputError, PluginError
+from . import cache
 from .backend import Finished, Work, attempt
 from .versions import versions
 

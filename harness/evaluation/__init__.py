@@ -1,1 +1,0 @@
-"""Tasks, folds, the decision rule, scores, stored results and their comparison."""

@@ -1,0 +1,1 @@
+"""Tasks, codes and run files: what follows from WICO's classes."""

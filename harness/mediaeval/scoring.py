@@ -1,0 +1,81 @@
+"""Validating any run file, and scoring it against the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..data.loading import Data, load
+from ..errors import InputError, require_choice, some
+from ..files import StrPath
+from ..metrics import scores
+from .codes import CODES, codes_of, task_of
+from .runfile import Answers, read_answers, read_provenance, require_ids
+from .tasks import TASKS
+from .truth import read_truth
+
+
+@dataclass(frozen=True)
+class Score:
+    task: str
+    cascades: int
+    undetermined: int
+    """Answers of "cannot determine", which count as a class that is never right."""
+    ids_checked: bool
+    simulated: bool
+    mcc: float | None = None
+    accuracy: float | None = None
+
+
+def score(
+    run_file: StrPath, truth: Data = None, *, task: str | None = None, data: Data = None
+) -> Score:
+    """Validate a run, and score it if `truth` (an `id,code` file or labelled data) is given.
+
+    The ids to expect come from `truth`, `data`'s test part, or the provenance beside the run.
+    """
+    path = Path(run_file)
+    answers, provenance = read_answers(path), read_provenance(path) or {}
+    task = task or provenance.get("task") or task_of(path.name) or "multiclass"
+    require_choice("task", task, TASKS)
+    ids, simulated = provenance.get("ids"), provenance.get("simulated", False)
+    codes = provenance.get("codes") if task == provenance.get("task") else None
+    if codes is None and path.name.startswith("ME20FND"):
+        codes = list(CODES[task].values())
+    if data is not None:
+        dataset = load(data)
+        ids, codes, simulated = dataset.test_ids, codes_of(dataset, task), dataset.simulated
+    known = None if truth is None else read_truth(truth, task, answers, codes)
+    if known:
+        ids, codes, simulated = list(known.answers), known.codes, simulated or known.simulated
+    if ids is not None:
+        require_ids(path, answers, ids)
+    elif set(answers) == set(map(str, range(len(answers)))):
+        require_ids(path, answers, [str(row + 1) for row in range(len(answers))])
+    if codes is None:
+        given = {code for _, code in answers.values()}
+        coded = any(code.isdecimal() for code in given)
+        codes = list(CODES[task].values()) if coded else sorted(given)
+
+    predicted = _class_numbers(path, answers, codes, task)
+    undetermined = list(predicted.values()).count(len(codes))
+    if not known:
+        return Score(task, len(answers), undetermined, ids is not None, simulated)
+    labels = np.array([codes.index(code) for code in known.answers.values()])
+    guesses = np.array([predicted[key] for key in known.answers])
+    measured = scores.mcc(labels, guesses), scores.accuracy(labels, guesses)
+    return Score(task, len(answers), undetermined, True, simulated, *measured)
+
+
+def _class_numbers(path: Path, answers: Answers, codes: Sequence[str], task: str) -> dict[str, int]:
+    """An answer of "cannot determine" gets the number after the last class."""
+    coded = list(codes) == list(CODES[task].values())
+    abstentions = ("-1", "0") if coded else ("-1",)
+    number = dict.fromkeys(abstentions, len(codes)) | {code: n for n, code in enumerate(codes)}
+    for line, code in answers.values():
+        if code not in number:
+            raise InputError(
+                f"{path}, line {line}: bad code {code!r}; the {task} task has {some(codes, 20)}"
+            )
+    return {key: number[code] for key, (_, code) in answers.items()}

@@ -1,1 +1,0 @@
-"""Finding, loading, configuring and calling plugins."""

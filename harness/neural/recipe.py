@@ -1,0 +1,105 @@
+"""The training recipe: scaled inputs, shuffled batches, rate cuts and early stopping."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..data.cascade import Floats
+from ..plugin.examples import Examples
+from .scaling import Scaler
+from .settings import TrainingParams
+
+if TYPE_CHECKING:
+    from .engine import Engine
+
+
+@dataclass(frozen=True)
+class Network:
+    """`build(*arguments)` makes a Keras model that maps `collate(items)` to logits.
+
+    Items and batches are named tuples of arrays, one of them `features`.
+    """
+
+    build: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    collate: Callable[[Sequence[Any]], Any]
+    params: TrainingParams
+    scaler: Scaler | None = None
+    weights: Sequence[Any] = ()
+
+    def fit(
+        self, train: Examples, validation: Examples, seed: int, log: Callable[..., None]
+    ) -> Network:
+        """A copy holding the weights that had the best validation loss."""
+        params = self.params
+        scaler = Scaler.fit([item.features for item in train.items]) if params.scale else None
+        scaled = replace(self, scaler=scaler)
+        engine = scaled._engine(train.items)
+        engine.restart(seed)
+        held_out = list(scaled._batches(validation.items))
+        shuffler = np.random.default_rng(seed)
+        plateau = Plateau(params, params.learning_rate)
+        for _ in range(params.epochs):
+            engine.optimizer.learning_rate = plateau.rate
+            loss = scaled._epoch(engine, train.take(shuffler.permutation(len(train))))
+            scores = engine.log_probabilities(held_out)
+            validation_loss = -scores[np.arange(len(validation)), validation.labels].mean()
+            if not np.isfinite(loss + validation_loss):
+                raise FloatingPointError("the loss diverged; try a lower learning_rate")
+            log(loss=loss, validation_loss=validation_loss)
+            if plateau.improved(validation_loss):
+                best = engine.network.get_weights()
+            elif plateau.exhausted:
+                break
+        return replace(scaled, weights=best)
+
+    def predict(self, items: Sequence[Any]) -> Floats:
+        engine = self._engine(items)
+        engine.network.set_weights(self.weights)
+        return np.exp(engine.log_probabilities(self._batches(items)))
+
+    def _engine(self, items: Sequence[Any]) -> Engine:
+        from .engine import shared_engine
+
+        sample = next(self._batches(items[:1]))
+        return shared_engine(self.build, self.arguments, sample, self.params.decay)
+
+    def _batches(self, items: Sequence[Any]) -> Iterator[Any]:
+        for start in range(0, len(items), self.params.batch_size):
+            batch = self.collate(items[start : start + self.params.batch_size])
+            yield batch._replace(features=self.scaler(batch.features)) if self.scaler else batch
+
+    def _epoch(self, engine: Engine, examples: Examples) -> float:
+        size, total = self.params.batch_size, 0.0
+        for number, batch in enumerate(self._batches(examples.items)):
+            labels = examples.labels[number * size : (number + 1) * size]
+            total += len(labels) * engine.step(batch, labels)
+        return total / len(examples)
+
+
+@dataclass
+class Plateau:
+    """Follows the validation loss, to cut the rate and to stop."""
+
+    params: TrainingParams
+    rate: float
+    best: float = math.inf
+    stalled: int = 0
+
+    def improved(self, loss: float) -> bool:
+        if loss < self.best:
+            self.best, self.stalled = loss, 0
+            return True
+        self.stalled += 1
+        if self.stalled % self.params.rate_patience == 0:
+            self.rate = min(self.rate, max(self.rate * self.params.rate_cut, self.params.min_rate))
+        return False
+
+    @property
+    def exhausted(self) -> bool:
+        return self.stalled >= max(1, self.params.patience)

@@ -1,0 +1,120 @@
+"""One plugin behind its own pluggy manager, checked when loaded and blamed when it fails."""
+
+import inspect
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import pluggy
+
+from ..errors import CascadeError, ContractError, HarnessError, PluginError
+from ..files import diverted
+from ..hookspecs import ModelHooks
+from .params import Params
+
+_HOOKS = ("featurize", "fit", "predict")
+_OUR_FOLDERS = (
+    str(Path(pluggy.__file__).parent),
+    str(Path(__file__).parent.parent) + os.sep,
+    "<frozen importlib",
+)
+
+Reload = tuple[Callable[..., Any], tuple[Any, ...]]
+
+
+class Plugin:
+    """`digest` identifies the plugin's code. It is None for an object, whose work is not cached."""
+
+    def __init__(
+        self,
+        name: str,
+        spec: str,
+        target: Any,
+        digest: str | None,
+        reload: Reload,
+        active: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        self.active = active
+        self.name, self.spec, self.digest, self._reload = name, spec, digest, reload
+        self.summary = (inspect.getdoc(target) or "").partition("\n\n")[0]
+        self.params: type[Params] = getattr(target, "Params", Params)
+        self.feature_params: type[Params] = getattr(target, "FeatureParams", self.params)
+        self.grid: Mapping[str, Sequence[Any]] = getattr(target, "GRID", {})
+        self._manager = pluggy.PluginManager("harness")
+        self._manager.add_hookspecs(ModelHooks)
+        if fault := self._register(target) or self._params_fault():
+            raise ContractError(f"plugin {name}: {fault}")
+
+    def __reduce__(self) -> Reload:
+        return self._reload
+
+    def _register(self, target: Any) -> str | None:
+        try:
+            self._manager.register(target, self.name)
+            self._manager.check_pending()
+        except pluggy.PluginValidationError as error:
+            return " ".join(str(error).split()) + f". The hooks are {', '.join(_HOOKS)}"
+        for hook in _HOOKS:
+            implementations = getattr(self._manager.hook, hook).get_hookimpls()
+            if not implementations:
+                marked = hasattr(target, hook)
+                return f"{hook} lacks @harness.hookimpl" if marked else f"it has no {hook} hook"
+            if len(implementations) > 1:
+                return f"it has more than one {hook} hook"
+            for argument in inspect.signature(implementations[0].function).parameters.values():
+                if argument.default is not argument.empty:
+                    return (
+                        f"{hook} gives {argument.name!r} a default, so it would never be passed; "
+                        "remove the default, and declare settings in Params"
+                    )
+                if argument.kind > argument.POSITIONAL_OR_KEYWORD:
+                    return f"{hook} must name plain arguments, not {argument.kind.description} ones"
+        return None
+
+    def _params_fault(self) -> str | None:
+        if not (isinstance(self.params, type) and issubclass(self.params, Params)):
+            return "Params must be a subclass of harness.Params"
+        if not issubclass(self.params, self.feature_params):
+            return "Params must be a subclass of FeatureParams"
+        if unknown := self.grid.keys() - self.params.model_fields.keys():
+            return f"GRID names {', '.join(sorted(unknown))}, which Params does not declare"
+        return None
+
+    def takes(self, hook: str, argument: str) -> bool:
+        return argument in getattr(self._manager.hook, hook).get_hookimpls()[0].argnames
+
+    def call(self, hook: str, **arguments: Any) -> Any:
+        with blaming(self.name, hook), self.active():
+            result = getattr(self._manager.hook, hook)(**arguments)
+        if result is None:
+            raise self.fault(hook, "returned None; is a return statement missing?")
+        return result
+
+    def fault(self, hook: str, what: str) -> PluginError:
+        return PluginError(f"plugin {self.name}: {hook} {what}")
+
+
+@contextmanager
+def blaming(name: str, activity: str) -> Iterator[None]:
+    """Run a plugin's code, with its prints kept off stdout and its failures put in its name."""
+    try:
+        with redirect_stdout(sys.stderr), diverted(1, 2):
+            yield
+    except CascadeError:
+        raise
+    except HarnessError as error:
+        raise type(error)(f"plugin {name}: {error}") from None
+    except (Exception, SystemExit) as error:
+        report = traceback.TracebackException.from_exception(error)
+        theirs = [
+            frame
+            for frame in report.stack
+            if not frame.filename.startswith(_OUR_FOLDERS) and "contextlib" not in frame.filename
+        ]
+        report.stack = traceback.StackSummary.from_list(theirs)
+        details = "".join(report.format()).rstrip()
+        raise PluginError(f"plugin {name}: {activity} crashed\n{details}") from None

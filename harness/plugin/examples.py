@@ -1,0 +1,67 @@
+"""Labelled items, as `fit` receives them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data.cascade import Integers
+from ..splits.assignment import Split, assign_folds, hold_out_validation
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    items: tuple[Any, ...]
+    """What `featurize` returned, in a shuffled order."""
+    labels: Integers
+    """Positions in `classes`."""
+    groups: Integers
+    """Equal for items that must stay on one side of any split."""
+
+    def __post_init__(self) -> None:
+        freeze((self.labels, self.groups))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def take(self, rows: ArrayLike) -> Examples:
+        """The examples at these positions, or under this boolean mask."""
+        chosen = np.asarray(rows)
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.int64)
+        if (chosen < 0).any():
+            raise IndexError("rows count from 0; a negative one would wrap round to the end")
+        items = tuple(self.items[row] for row in chosen.tolist())
+        return Examples(items, self.labels[chosen], self.groups[chosen])
+
+    def part(self, index: int) -> Examples:
+        """Where each item is a tuple, such as one entry per child: that entry of every item."""
+        return Examples(tuple(item[index] for item in self.items), self.labels, self.groups)
+
+    def folds(self, count: int, seed: int) -> list[Split]:
+        """Inner (train rows, test rows) pairs, stratified and true to `groups`."""
+        fold_of = assign_folds(self.labels, self.groups, count, seed)
+        return [
+            (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
+            for fold in np.unique(fold_of)
+        ]
+
+    def hold_out(self, seed: int) -> tuple[Examples, Examples]:
+        """A training and a validation part, split as the harness splits them."""
+        train, validation = hold_out_validation(self.labels, self.groups, seed)
+        return self.take(train), self.take(validation)
+
+
+def freeze(value: object) -> None:
+    """Make the arrays inside a value read-only."""
+    if isinstance(value, np.ndarray):
+        value.setflags(write=False)
+    elif isinstance(value, list | tuple | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            freeze(part)
+    elif is_dataclass(value):
+        for field in fields(value):
+            if isinstance(part := getattr(value, field.name), np.ndarray | tuple):
+                freeze(part)

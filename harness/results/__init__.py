@@ -1,0 +1,1 @@
+"""Finished evaluations: their format, storage and comparison."""

@@ -1,0 +1,1 @@
+"""Labels and cascade metadata in, folds out."""

@@ -1,1 +1,0 @@
-"""Run files: writing, reading, validating and scoring them."""

@@ -1,0 +1,1 @@
+"""From models to predictors, and the commands that train them."""

@@ -1,0 +1,186 @@
+import json
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from harness_plugins.dgcnn.network import DGCNN
+from harness_plugins.gat.inputs import batch_relations, relations
+from harness_plugins.gat.network import Attention
+from harness_plugins.gcn.network import GCN
+from harness_plugins.malstm_fcn.lstm import AttentionLSTM
+from numpy.testing import assert_allclose
+
+import harness
+from harness import neural
+from harness.neural import kernels
+from harness.neural.layers import GraphConvolution, sort_pool, tf
+from harness.neural.optimizer import DecayingAdam
+from harness.neural.recipe import Plateau
+from harness.neural.runtime import keras
+from harness.training.configure import configure
+
+from ..helpers import cascade_of, evaluate, probabilities, softmax
+from .golden.weights import seeded_weights
+
+GOLDEN = json.loads((Path(__file__).parent / "golden/stellargraph.json").read_text())
+
+
+def item(features, edges, directed=False, symmetric=True):
+    pairs = cascade_of(len(features), edges).edges
+    matrix = kernels.normalised_adjacency(len(features), pairs, directed, symmetric)
+    return neural.GraphItem(np.array(features, np.float32), *matrix)
+
+
+def tensors(batch):
+    return batch._make(map(tf.constant, batch))
+
+
+@pytest.mark.parametrize(
+    "case", GOLDEN["cases"], ids=lambda c: f"{c['model']}-{c['directed']}-{c['symmetric']}"
+)
+def test_outputs_equal_stellargraphs(case):
+    items = [
+        item(features, edges, case["directed"], case["symmetric"])
+        for features, (_, edges) in zip(GOLDEN["features"], GOLDEN["graphs"], strict=True)
+    ]
+    network = GCN(3, 0.2) if case["model"] == "gcn" else DGCNN(3, GOLDEN["k"], 0.2)
+    network(tensors(neural.batch_graphs(items)))
+    network.set_weights(seeded_weights(case["shapes"]))
+    for batches in [items], [[each] for each in items]:
+        logits = np.concatenate([network(tensors(neural.batch_graphs(b))) for b in batches])
+        assert_allclose(softmax(logits), case["outputs"], atol=1e-5, rtol=0)
+    assert np.ptp(case["outputs"], axis=0).max() > 0.01
+
+
+def test_dropout_and_its_gradient_equal_the_dense_formula():
+    random, size, rate = np.random.default_rng(0), 40, 0.2
+    edges = list(nx.gnm_random_graph(size, 90, seed=0, directed=True).edges)
+    adjacency = np.eye(size) + nx.to_numpy_array(nx.DiGraph(edges), range(size))
+    matrix = adjacency / adjacency.sum(axis=1, keepdims=True)
+    values = random.uniform(1, 2, (size, 500))
+    graph = tensors(neural.batch_graphs([item(values, edges, directed=True, symmetric=False)]))
+    layer = GraphConvolution(500, "linear", rate, bias=False, kernel_initializer="identity")
+    upstream, masks = random.normal(size=values.shape), []
+    for _ in range(2):
+        with tf.GradientTape() as tape:
+            tape.watch(graph.features)
+            output = layer(graph.features, graph, training=True)
+        factors = np.linalg.solve(matrix, output.numpy()) / values
+        masks.append(factors > 0.5)
+        assert_allclose(factors, masks[-1] / (1 - rate), atol=1e-3)
+        gradient = tape.gradient(output, graph.features, tf.constant(upstream, tf.float32))
+        assert_allclose(gradient, matrix.T @ upstream * masks[-1] / (1 - rate), atol=1e-4)
+    first, second = masks
+    assert first.mean() == pytest.approx(0.8, abs=0.01)
+    for a, b in (first, second), (first[1:], first[:-1]), (first[:, 1:], first[:, :-1]):
+        assert (a & b).mean() == pytest.approx(0.64, abs=0.015)
+
+
+def test_sort_pooling_puts_negative_keys_before_padding_and_ties_in_retweet_order():
+    keys = tf.constant([-2.0, -1, 5, 7, 5, 5])
+    pooled = sort_pool(tf.range(1.0, 7)[:, None], keys, tf.constant([2, 4]), 3)
+    assert pooled.numpy()[..., 0].tolist() == [[2, 1, 0], [4, 3, 5]]
+
+
+def test_adam_decays_per_step_and_can_be_cut():
+    weight, optimizer = keras.Variable(1.0), DecayingAdam(0.001, 0.01)
+    for rate, expected in (0.001, 0.990426), (0.0001, 0.989554):
+        optimizer.learning_rate = rate
+        for _ in range(10):
+            optimizer.apply([2 * weight], [weight])
+        assert float(weight) == pytest.approx(expected, abs=1e-6)
+
+
+def test_plateau_cuts_then_stops():
+    plateau = Plateau(neural.TrainingParams(patience=5, rate_patience=2, min_rate=0.05), 1.0)
+    steps = [
+        (plateau.improved(loss), plateau.rate, plateau.exhausted)
+        for loss in (3, 4, 2, 2, 3, 3, 3, 3)
+    ]
+    improved, rates, exhausted = zip(*steps, strict=True)
+    assert improved == (True, False, True, False, False, False, False, False)
+    assert rates == (1, 1, 1, 1, 0.1, 0.1, 0.05, 0.05)
+    assert exhausted.index(True) == 7
+
+
+def test_training_stops_early_and_restores_the_best_weights(small):
+    learner = configure(["gcn"], {"patience": 3, "learning_rate": 0.02})[0].learner
+    examples = harness.Examples(
+        tuple(learner.featurize(small.cascades)), small.labels, np.arange(100)
+    )
+    validation = examples.take(range(70, 100))
+    fitted = learner.fit(examples.take(range(70)), validation, small.classes, 0)
+    losses = fitted.curves["validation_loss"]
+    assert len(losses) == np.argmin(losses) + 4 < 50
+    predicted = learner.predict(fitted, validation.items)[range(30), validation.labels]
+    assert -np.log(predicted).mean() == pytest.approx(min(losses), abs=1e-6)
+
+
+def test_attention_lstm_follows_its_equations():
+    variables, steps, units = 6, 11, 4
+    rows = np.random.default_rng(0).normal(size=(variables, steps)).astype(np.float32)
+    rows[2] = 0
+    layer = AttentionLSTM(units, attention=True)
+    layer(rows[None])
+    assert layer.count_params() == 9 * steps * units + 5 * units**2 + 6 * units
+    assert not layer.bias.numpy().any()
+    layer.set_weights(weights := [3 * w for w in seeded_weights([w.shape for w in layer.weights])])
+    w, r, b, k, wa, ua, ba, v = weights
+    h = c = np.zeros(units)
+    for x in np.delete(rows, 2, axis=0):
+        z = softmax((np.tanh(rows @ wa + h @ ua + ba) @ v)[None])[0] @ rows
+        gates = (x @ w + h @ r + z @ k + b).reshape(4, units)
+        admit, forget, _, emit = np.clip(0.2 * gates + 0.5, 0, 1)
+        c = forget * c + admit * np.tanh(gates[2])
+        h = emit * np.tanh(c)
+    assert_allclose(layer(rows[None])[0], h, atol=1e-5)
+
+
+def test_graph_attention_equals_the_dense_formula():
+    (graph,) = relations([cascade_of(4, [(0, 1), (1, 2), (2, 1)])], profile=None)
+    layer, batch = Attention(5), tensors(batch_relations([graph]))
+    layer(batch.features, batch)
+    layer.set_weights(seeded_weights([w.shape for w in layer.weights]))
+    sent = np.zeros((4, 4), int)
+    sent[[0, 1, 2], [1, 2, 1]] = 1
+    kinds = sent.T + 2 * sent + 4 * sent + 8 * sent.T
+    messages = layer.message(graph.features).numpy()
+    own, theirs = layer.node_scores(messages).numpy().T
+    scores = own[:, None] + theirs + layer.kind_scores.numpy()[kinds]
+    scores = np.where(kinds + np.eye(4), np.maximum(scores, 0.2 * scores), -np.inf)
+    assert_allclose(layer(batch.features, batch), softmax(scores) @ messages, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["gcn", "dgcnn", "malstm_fcn", "gat"])
+def test_separable_imbalanced_data_yields_every_class(name):
+    shapes = [nx.complete_graph] * 9 + [nx.star_graph] * 12 + [nx.path_graph] * 45
+    graphs = {row: shape(6 + row % 4).to_directed() for row, shape in enumerate(shapes)}
+    for row, graph in graphs.items():
+        nx.set_node_attributes(graph, {node: node * (row + 1) for node in graph}, "time")
+    dataset = harness.from_networkx(
+        graphs, {row: s.__name__ for row, s in enumerate(shapes)}, edges="spread"
+    )
+    params = {"epochs": 60, "batch_size": 8} | ({"units": 8} if name == "malstm_fcn" else {})
+    confusion = np.array(evaluate(name, dataset, params=params, folds=2)[0].confusion)
+    assert (confusion.diagonal() > confusion.sum(axis=1) / 2).all()
+
+
+def test_networks_repeat_in_quiet_workers_whatever_they_trained_before(small, monkeypatch, capfd):
+    params = {"epochs": 2, "time": True, "profile": True}
+    here = evaluate("gcn", small, params=params)[0]
+    monkeypatch.setenv("HARNESS_CACHE_DIR", "another")
+    assert (
+        probabilities(evaluate("gcn", small, params=params, jobs=2)[0]) == probabilities(here)
+    ).all()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_richer_inputs_are_optional(small):
+    cascade = small.cascades[0]
+    (plain,) = neural.graph_items([cascade], neural.GraphInputs())
+    (rich,) = neural.graph_items([cascade], neural.GraphInputs(time=True, profile=True))
+    assert plain.features.shape == (cascade.size, 9)
+    assert_allclose(rich.features[:, 9:].T, [cascade.times, cascade.friends, cascade.followers])
+    with pytest.raises(harness.InputError, match="needs friend and follower counts"):
+        neural.graph_items([cascade_of(1, [])], neural.GraphInputs(profile=True))

@@ -1,0 +1,301 @@
+"""The contract, from the plugin's side and from the harness's."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesClassifier
+
+import harness
+from harness.training.configure import configure
+
+from ..helpers import (
+    PLUGIN_FILE,
+    evaluate,
+    journal,
+    plugin,
+    probabilities,
+    write_files,
+    write_plugin,
+)
+
+SEEN = []
+
+
+def test_plugins_see_no_ids_no_class_order_and_cannot_write(small):
+    def featurize(cascades):
+        SEEN.append(cascades)
+        return [c.times.copy() for c in cascades]
+
+    def fit(train, validation):
+        for array in train.items[0], train.labels, validation.groups:
+            assert not array.flags.writeable
+        assert (np.diff(train.labels) < 0).any()
+        with pytest.raises(IndexError):
+            train.take([-1])
+        return 1
+
+    evaluate(
+        plugin(featurize=featurize, fit=fit, predict=lambda items: [[1, 0, 0]] * len(items)), small
+    )
+    cascade = SEEN[0][0]
+    names = [field.name for field in fields(cascade)]
+    assert names == ["accounts", "times", "friends", "followers", "follows", "edges"]
+    assert not any(getattr(cascade, name).flags.writeable for name in names)
+    assert np.count_nonzero(np.diff(small.labels)) > 25
+
+
+def test_one_folds_changes_to_items_do_not_reach_the_next(small):
+    def fit(train):
+        assert not any(train.items)
+        for item, label in zip(train.items, train.labels, strict=True):
+            item["label"] = label
+        return 1
+
+    def predict(items):
+        return [[1, 0, 0] if "label" in item else [0, 0, 1] for item in items]
+
+    scribbler = plugin(featurize=lambda cascades: [{} for _ in cascades], fit=fit, predict=predict)
+    assert set(evaluate(scribbler, small)[0].repeats[0].predicted) == {2}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("params, seed):", "params, seed=0):", "fit gives 'seed' a default"),
+        ("params, seed):", "params, *, seed):", "fit must name plain arguments"),
+        ("@harness.hookimpl\ndef predict", "def predict", "predict lacks @harness.hookimpl"),
+        ("def featurize", "def featurise", "unknown hook 'featurise'"),
+        ("fit(train,", "fit(train, test_labels,", "hook 'fit'.*test_labels"),
+        ("Params(harness.Params)", "Params", "Params must be a subclass"),
+    ],
+)
+def test_wrong_declarations_are_refused_at_load(small, old, new, message):
+    with pytest.raises(harness.InputError, match=f"plugin model: .*{message}"):
+        evaluate(write_plugin(old=old, new=new), small)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("time.sleep(params.pause)", "1 / 0", "fit crashed"),
+        ("time.sleep(params.pause)", "raise SystemExit", "fit crashed"),
+        ("return centres +", "centres +", "fit returned None"),
+        ("return scores /", "return np.nan * scores /", "predict returned NaN"),
+        ("return scores /", "return 2 * scores /", "not probabilities"),
+        ("keepdims=True)", "keepdims=True) @ np.ones(3)", "predict returned shape"),
+    ],
+)
+def test_a_failing_plugin_is_named_and_the_others_finish(cli, small_zip, old, new, message):
+    path = write_plugin(old=old, new=new)
+    done = cli(
+        "evaluate",
+        "--plugin",
+        path,
+        "--plugin",
+        "prior",
+        "--data",
+        small_zip,
+        "--jobs",
+        1,
+        "--json",
+    )
+    assert done.code == 1
+    assert "model, fold 1" in done.err
+    assert message in done.err
+    assert ('model.py", line' in done.err) == ("crashed" in message)
+    assert [row["plugin"] for row in json.loads(done.out)["results"]] == ["prior"]
+    assert [result.plugin for result in harness.read_results()] == ["prior"]
+
+
+@pytest.mark.parametrize("old", ["import os, time", "time.sleep(params.pause)"])
+def test_the_others_finish_after_a_failed_import_or_a_dead_worker(small, old):
+    path = write_plugin(old=old, new="import nothing_here" if "import" in old else "os._exit(3)")
+    with pytest.raises(harness.PluginError, match=r"loading crashed|worker process died") as caught:
+        evaluate([path, "prior"], small, jobs=2)
+    assert [result.plugin for result in caught.value.results] == ["prior"]
+
+
+def test_folds_finished_before_a_crash_are_kept(small):
+    path = write_plugin(
+        old="time.sleep(params.pause)", new="assert len(open('journal').readlines()) != 3"
+    )
+    with pytest.raises(harness.PluginError, match="fold 3"):
+        evaluate(path, small, params={"journal": "journal"})
+    evaluate(path, small, params={"journal": "journal"})
+    assert len(journal()) == 4
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize(
+    ("spec", "files"),
+    [
+        ("./a/model.py", {"a/model.py": "from knob import POWER\n", "a/knob.py": ""}),
+        ("./box", {"box/__init__.py": "from .knob import POWER\n", "box/knob.py": ""}),
+        (
+            "./bag/model.py",
+            {"bag/model.py": "from .knob import POWER\n", "bag/knob.py": "", "bag/__init__.py": ""},
+        ),
+    ],
+)
+def test_editing_a_module_of_a_plugin_invalidates_its_work(small, spec, files, jobs):
+    main, knob = list(files)[:2]
+    source = files[main] + PLUGIN_FILE.replace("/ c.size)", "/ c.size) ** POWER")
+    results = []
+    for power in 1, 2:
+        write_files(".", files | {main: source, knob: f"POWER = {power}"})
+        results += evaluate(spec, small, jobs=jobs, out="results")
+    assert np.abs(probabilities(results[0]) - probabilities(results[1])).max() > 0.01
+
+
+LAZY_HELPER = PLUGIN_FILE.replace(
+    "    return [np.log1p(len", "    from knob import POWER\n    return [POWER * np.log1p(len"
+)
+
+
+def test_two_plugins_each_get_their_own_helper(small):
+    for folder, power in ("a", 0), ("b", 1):
+        write_files(folder, {"model.py": LAZY_HELPER, "knob.py": f"POWER = {power}"})
+    results = evaluate(["a/model.py", "b/model.py"], small)
+    spread = {r.model.spec: np.ptp(probabilities(r)) > 0.01 for r in results}
+    assert spread == {"a/model.py": False, "b/model.py": True}
+    assert {entry.label for entry in harness.compare(results).boards[0].entries} == spread.keys()
+
+
+@pytest.mark.parametrize("helper", ["lazy_knob", "early_knob"])
+def test_editing_a_helper_elsewhere_on_the_path_invalidates_too(small, helper):
+    source = f"import sys\nsys.path.insert(0, {str(Path('lib').resolve())!r})\n"
+    source += f"import {helper}\n" * (helper == "early_knob") + LAZY_HELPER.replace("knob", helper)
+    spread = []
+    for power in "0", "1.0":
+        write_files(".", {"models/m.py": source, f"lib/{helper}.py": f"POWER = {power}"})
+        spread.append(np.ptp(probabilities(evaluate("models/m.py", small)[0])) > 0.01)
+    assert spread == [False, True]
+
+
+def test_outputs_beside_a_plugin_are_not_its_source(small):
+    Path("__init__.py").touch()
+    for _ in range(2):
+        evaluate(write_plugin(), small, params={"journal": "journal"}, out="results")
+    assert len(journal()) == 3
+
+
+def test_an_estimators_settings_are_checked_before_training(small):
+    model = harness.from_estimator(ExtraTreesClassifier(2), lambda c: [c.size])
+    assert evaluate(model, small, grid={"max_depth": np.arange(1, 3)})[0].model.params[
+        "max_depth"
+    ] == {"grid": [1, 2]}
+    with pytest.raises(harness.InputError, match="'max_depth' parameter"):
+        evaluate(model, small, params={"max_depth": "deep"})
+
+
+def test_an_estimator_from_a_notebook_runs_in_workers_and_repeats(small):
+    model = harness.from_estimator(ExtraTreesClassifier(5), lambda c: [c.size, len(c.edges)])
+    first, second = (
+        evaluate(model, small, jobs=jobs, params={"max_depth": "2"}) for jobs in (1, 2)
+    )
+    assert (probabilities(first[0]) == probabilities(second[0])).all()
+    assert first[0].model.params["max_depth"] == 2
+    assert first.to_frame()["plugin"].tolist() == ["ExtraTreesClassifier"]
+
+
+def test_typed_text_becomes_typed_values():
+    class Params(harness.Params):
+        width: Literal[8, 16] = 8
+        depth: int | None = 1
+        sizes: tuple[int, ...] = ()
+        quick: bool = False
+        name: str = ""
+
+    typed = {"width": "16", "depth": "None", "sizes": "1, 2", "quick": "True", "name": "3"}
+    described = configure([plugin(Params=Params)], typed)[0].learner.describe()
+    assert described == {"width": 16, "depth": None, "sizes": [1, 2], "quick": True, "name": "3"}
+
+
+def test_the_most_specific_key_wins():
+    settings = {"gate.epochs": 3, "gcn.epochs": 2, "epochs": 1, "gate": "gcn", "specialist": "gcn"}
+    dgcnn, gcn, stages = (
+        m.learner.describe() for m in configure(["dgcnn", "gcn", "two_stage"], settings)
+    )
+    assert [dgcnn["epochs"], gcn["epochs"], stages["gate.epochs"], stages["specialist.epochs"]] == [
+        1,
+        2,
+        3,
+        2,
+    ]
+
+
+@pytest.mark.parametrize("inner_folds", [0, 2])
+def test_a_grid_chooses_the_value_that_predicts_best(small, inner_folds):
+    class Params(harness.Params):
+        majority: float = 0.5
+
+    def predict(items, params):
+        return [[(1 - params.majority) / 2] * 2 + [params.majority]] * len(items)
+
+    grid = {"majority": [0.01, 0.6, 0.99]}
+    (result,) = evaluate(
+        plugin(Params=Params, predict=predict), small, grid=grid, inner_folds=inner_folds
+    )
+    assert [fold.chosen for fold in result.repeats[0].folds] == [{"majority": "0.6"}] * 3
+    assert np.allclose(probabilities(result)[0, :, 2], 0.6)
+
+
+def test_the_papers_unit_search_is_the_default_and_can_be_fixed():
+    assert configure(["malstm_fcn"])[0].learner.describe()["units"] == {"grid": [8, 16, 32]}
+    assert configure(["malstm_fcn"], {"units": 4})[0].learner.describe()["units"] == 4
+
+
+def test_two_stage_multiplies_and_trains_the_specialist_on_conspiracies_only(small):
+    (result,) = evaluate("two_stage", small, params={"gate": "prior", "specialist": "prior"})
+    assert np.allclose(probabilities(result), probabilities(evaluate("prior", small)[0]))
+
+    def fit(train, classes):
+        assert classes == ("5g_corona_conspiracy", "other_conspiracy")
+        assert len(train) < 29
+        return 1
+
+    gate = plugin("gate", predict=lambda items: [[0.4, 0.6]] * len(items))
+    specialist = plugin("specialist", fit=fit, predict=lambda items: [[0.25, 0.75]] * len(items))
+    (result,) = evaluate("two_stage", small, params={"gate": gate, "specialist": specialist})
+    assert np.allclose(probabilities(result), [0.1, 0.3, 0.6])
+
+
+def test_ensemble_averages_and_shares_its_members_features(small):
+    path = write_plugin(
+        old="    return [np.log1p",
+        new="    print(0, file=open('journal', 'a'))\n    return [np.log1p",
+    )
+    members = evaluate([path, "prior"], small)
+    (together,) = evaluate("ensemble", small, params={"members": f"{path},prior"})
+    assert np.allclose(probabilities(together), sum(map(probabilities, members)) / 2, atol=0.003)
+    assert len(journal()) == 1
+
+
+def test_stacking_ignores_a_member_that_only_memorises(small):
+    def fit(train, seed):
+        with Path("journal").open("a") as seeds:
+            print(seed, file=seeds)
+        return dict(zip(train.items, train.labels, strict=True))
+
+    memoriser = plugin(
+        featurize=lambda cascades: [c.accounts.tobytes() for c in cascades],
+        fit=fit,
+        predict=lambda state, items: np.eye(3)[[state.get(item, 0) for item in items]],
+    )
+    (result,) = evaluate("ensemble", small, params={"members": [memoriser] * 2, "combine": "stack"})
+    assert np.allclose(probabilities(result), [0.12, 0.17, 0.71], atol=0.05)
+    assert len(set(journal())) == len(journal()) == 3 * 4 * 2
+
+
+@pytest.mark.parametrize(
+    "params", [{"gate": "two_stage"}, {"gate": "ensemble", "members": "two_stage"}]
+)
+def test_cycles_are_refused(params):
+    with pytest.raises(
+        harness.InputError, match=r"cannot contain themselves: two_stage -> .*two_stage"
+    ):
+        configure(["two_stage"], params)
