@@ -1,0 +1,73 @@
+"""The scores that follow from three counts per class, for many sets of predictions at once."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.cascade import Floats, Integers
+
+
+class Counts(NamedTuple):
+    """Classes run along the last axis."""
+
+    true: Floats
+    predicted: Floats
+    correct: Floats
+
+
+def count(
+    labels: Integers,
+    predicted: Integers,
+    classes: int,
+    part: Integers,
+    parts: int,
+    weights: Floats | None = None,
+) -> Counts:
+    """A row of counts for each part."""
+    weights = np.ones(len(labels)) if weights is None else weights
+
+    def tally(class_of: Integers, amounts: Floats) -> Floats:
+        cells = np.bincount(part * classes + class_of, amounts, parts * classes)
+        return np.asarray(cells, np.float64).reshape(parts, classes)
+
+    correct = weights * (labels == predicted)
+    return Counts(tally(labels, weights), tally(predicted, weights), tally(labels, correct))
+
+
+def mcc(counts: Counts) -> Floats:
+    """0 where only one class is present or predicted, as in scikit-learn."""
+    true, predicted, correct = counts
+    total = true.sum(axis=-1)
+    agreement = correct.sum(axis=-1) * total - (true * predicted).sum(axis=-1)
+    spread = (total**2 - (true**2).sum(axis=-1)) * (total**2 - (predicted**2).sum(axis=-1))
+    defined = spread > 1e-12 * total**4
+    return np.where(defined, agreement / np.sqrt(np.where(defined, spread, 1)), 0.0)
+
+
+def accuracy(counts: Counts) -> Floats:
+    return ratio(counts.correct.sum(axis=-1), counts.true.sum(axis=-1))
+
+
+def macro_f1(counts: Counts) -> Floats:
+    """The mean over the classes that are present or predicted, as in scikit-learn."""
+    scores = f1(counts)
+    return ratio(np.nansum(scores, axis=-1), np.isfinite(scores).sum(axis=-1))
+
+
+def precision(counts: Counts) -> Floats:
+    return ratio(counts.correct, counts.predicted)
+
+
+def recall(counts: Counts) -> Floats:
+    return ratio(counts.correct, counts.true)
+
+
+def f1(counts: Counts) -> Floats:
+    return ratio(2 * counts.correct, counts.true + counts.predicted)
+
+
+def ratio(above: np.ndarray, below: np.ndarray) -> Floats:
+    """NaN where there is nothing to divide by."""
+    return np.asarray(above / np.where(below > 0, below, np.nan))
