@@ -1,17 +1,21 @@
-"""One tweet and its retweets, in a form that does not depend on how the file was ordered."""
+"""A source and the posts that spread it, in a form that does not depend on the order of a file."""
 
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import Counter
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .accounts import scramble
 from .limits import require_within_limits
+from .untimed import NO_TIMES
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -19,46 +23,92 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Edges = NDArray[np.int32]
+Features = Mapping[str, NDArray[np.floating]]
+
+NO_FEATURES: Features = MappingProxyType({})
+EXPORT_NOTE = "harness"
+"""The graph attribute by which `from_networkx` knows what `to_networkx` wrote."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Cascade:
-    """Nodes are in time order, and node 0 is the author. Every array is read-only."""
+    """A node is a post. Nodes are in time order, and node 0 is the source. All is read-only."""
 
     accounts: Integers
-    """Opaque keys, equal for the same account in every cascade and dataset."""
+    """Opaque keys, equal for the same account in every cascade and dataset. An article, and a
+    post whose account is unknown, has a key that no other node has."""
     times: Floats
-    """Seconds since the source tweet."""
+    """Seconds since the source. Unless `has_times`, any use of it is refused."""
     friends: Floats | None
     followers: Floats | None
-    """Plain counts, or None if the dataset has none."""
+    """Plain counts, NaN where one is missing, or None if the dataset has none."""
     follows: Edges
-    """Rows of (follower, followed) node numbers, as the data gives them."""
+    """Rows of (follower, followed) or (child, parent) node numbers, as the data gives them."""
     edges: Edges
     """Rows of (source, target) node numbers that pruning kept."""
+    node_features: Features = field(default_factory=lambda: NO_FEATURES)
+    """By name, arrays of shape (size,) or (size, width). NaN is a missing value."""
+    cascade_features: Features = field(default_factory=lambda: NO_FEATURES)
+    """By name, arrays of shape () or (width,)."""
+    has_accounts: bool = True
+    """False throughout a dataset that names no accounts, where no key ever recurs."""
 
     def __post_init__(self) -> None:
         arrays = self.accounts, self.times, self.friends, self.followers, self.follows, self.edges
         for array in arrays:
-            if array is not None:
+            if isinstance(array, np.ndarray):
                 array.setflags(write=False)
+        if self.node_features is not NO_FEATURES:
+            object.__setattr__(self, "node_features", _read_only(self.node_features))
+        if self.cascade_features is not NO_FEATURES:
+            object.__setattr__(self, "cascade_features", _read_only(self.cascade_features))
+
+    def __reduce__(self) -> tuple[type[Cascade], tuple[Any, ...]]:
+        """Unpickles through the constructor, so that it is read-only in a worker too."""
+        arrays = self.accounts, self.times, self.friends, self.followers, self.follows, self.edges
+        features = dict(self.node_features), dict(self.cascade_features)
+        return Cascade, (*arrays, *features, self.has_accounts)
 
     @property
     def size(self) -> int:
-        return len(self.times)
+        return len(self.accounts)
+
+    @property
+    def has_times(self) -> bool:
+        """False throughout a dataset without times, where nodes are in order of depth."""
+        return self.times is not NO_TIMES
 
     def to_networkx(self) -> nx.DiGraph:
-        """The pruned graph, with `account`, `time` and any profile counts on its nodes."""
+        """The pruned graph, with `account`, `time`, profile counts and features as attributes."""
         import networkx as nx
 
         graph = nx.DiGraph()
         graph.add_nodes_from(range(self.size))
         graph.add_edges_from(self.edges.tolist())
-        columns = self.accounts, self.times, self.friends, self.followers
-        for name, values in zip(("account", "time", "friends", "followers"), columns, strict=True):
+        columns = {
+            "account": self.accounts,
+            "time": self.times if self.has_times else None,
+            "friends": self.friends,
+            "followers": self.followers,
+            **self.node_features,
+        }
+        for name, values in columns.items():
             if values is not None:
-                nx.set_node_attributes(graph, dict(enumerate(values.tolist())), name)
+                per_node = values.tolist() if values.ndim == 1 else values
+                nx.set_node_attributes(graph, dict(enumerate(per_node)), name)
+        for name, value in self.cascade_features.items():
+            graph.graph[name] = value if value.ndim else float(value)
+        # Text, because that is what every graph file format can hold.
+        features = [*self.node_features, *self.cascade_features]
+        graph.graph[EXPORT_NOTE] = json.dumps({"features": features, "accounts": self.has_accounts})
         return graph
+
+
+def _read_only(features: Features) -> Features:
+    arrays = {name: np.asarray(features[name]) for name in sorted(features)}
+    for array in arrays.values():
+        array.setflags(write=False)
+    return MappingProxyType(arrays) if arrays else NO_FEATURES
 
 
 def build_cascade(
@@ -71,6 +121,8 @@ def build_cascade(
     *,
     repairs: Counter[str],
     author: int | None = None,
+    node_features: Features = NO_FEATURES,
+    cascade_features: Features = NO_FEATURES,
 ) -> Cascade:
     """An unpruned cascade from raw account numbers, and (follower, followed) row numbers."""
     size = len(times)
@@ -98,7 +150,9 @@ def build_cascade(
         friends=None if friends is None else friends[order],
         followers=None if followers is None else followers[order],
         follows=pairs,
-        edges=pairs[:, ::-1],
+        edges=np.ascontiguousarray(pairs[:, ::-1]),
+        node_features={name: values[order] for name, values in node_features.items()},
+        cascade_features=cascade_features,
     )
 
 
@@ -117,12 +171,13 @@ def _simple_edges(pairs: Integers, size: int, repairs: Counter[str]) -> Edges:
 
 def twin_digest(cascade: Cascade) -> bytes:
     """Equal for the same accounts at the same times: one cascade, collected twice."""
-    order = np.lexsort((cascade.accounts, cascade.times))
-    return hashlib.sha256(cascade.accounts[order].tobytes() + cascade.times.tobytes()).digest()
+    times = cascade.times if cascade.has_times else np.zeros(cascade.size)
+    order = np.lexsort((cascade.accounts, times))
+    return hashlib.sha256(cascade.accounts[order].tobytes() + times.tobytes()).digest()
 
 
-def content_digest(cascade: Cascade) -> bytes:
-    """Covers everything but the pruning."""
+def posts_digest(cascade: Cascade) -> bytes:
+    """Covers everything but the features and the pruning."""
     total = hashlib.sha256(b"%d %d" % (cascade.size, len(cascade.follows)))
     for array in (
         cascade.accounts,
@@ -131,8 +186,20 @@ def content_digest(cascade: Cascade) -> bytes:
         cascade.followers,
         cascade.follows,
     ):
-        total.update(b"-" if array is None else array.tobytes())
+        total.update(array.tobytes() if isinstance(array, np.ndarray) else b"-")
+    if not cascade.has_accounts:
+        total.update(b"no accounts")
     return total.digest()
+
+
+def content_digest(cascade: Cascade) -> bytes:
+    """Covers everything but the pruning."""
+    digest = posts_digest(cascade)
+    for level, features in ("node", cascade.node_features), ("cascade", cascade.cascade_features):
+        for name, values in features.items():
+            heading = repr((level, name, values.shape)).encode()
+            digest = hashlib.sha256(digest + heading + values.tobytes()).digest()
+    return digest
 
 
 def seen_digest(cascade: Cascade) -> bytes:

@@ -1,10 +1,10 @@
-"""What is refused as too large. The largest real cascades have 3,100 nodes and 4,700 edges."""
+"""What is refused as too large. A costly measure has a limit of its own, after cutting."""
 
 from ..errors import InputError
 
-MAX_NODES = 20_000
-MAX_EDGES = 200_000
-MAX_CASCADE_FILE_BYTES = 32 * 2**20
+MAX_NODES = 5_000_000
+MAX_EDGES = 20_000_000
+MAX_CASCADE_FILE_BYTES = 2**30
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_PARQUET_ROWS = 100_000_000
 

@@ -1,36 +1,53 @@
 """Which edges, and how much of each cascade, a plugin gets to see."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from ..errors import InputError
-from .cascade import Cascade
+from .cascade import Cascade, Edges
 
 PRUNINGS = ("spread", "literal", "none")
 _SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 
 
-def prune(cascade: Cascade, rule: str, until: float | None) -> Cascade:
-    times, follows = cascade.times, cascade.follows
-    size = cascade.size
-    if until is not None:
-        size = int(np.searchsorted(times, until, side="right"))
-        follows = follows[(follows < size).all(axis=1)]
-    follower_time, followed_time = times[follows].T
+def prune(
+    cascade: Cascade, rule: str, until: float | None = None, first: int | None = None
+) -> Cascade:
+    cascade = cut(cascade, until, first)
+    return replace(cascade, edges=kept_edges(cascade, rule))
+
+
+def kept_edges(cascade: Cascade, rule: str) -> Edges:
+    follows = cascade.follows
+    if rule == "none" or (rule == "spread" and not cascade.has_times):
+        return np.ascontiguousarray(follows[:, ::-1])
+    follower_time, followed_time = cascade.times[follows].T
     if rule == "spread":
-        edges = follows[followed_time <= follower_time, ::-1]
-    elif rule == "literal":
-        edges = follows[follower_time <= followed_time]
-    else:
-        edges = follows[:, ::-1]
-    return Cascade(
-        accounts=cascade.accounts[:size],
-        times=times[:size],
-        friends=None if cascade.friends is None else cascade.friends[:size],
-        followers=None if cascade.followers is None else cascade.followers[:size],
-        follows=follows,
-        edges=np.ascontiguousarray(edges),
+        return np.ascontiguousarray(follows[followed_time <= follower_time, ::-1])
+    return follows[follower_time <= followed_time]
+
+
+def cut(cascade: Cascade, until: float | None, first: int | None) -> Cascade:
+    if until is not None:
+        cascade = first_posts(cascade, int(np.searchsorted(cascade.times, until, side="right")))
+    return cascade if first is None else first_posts(cascade, first)
+
+
+def first_posts(cascade: Cascade, count: int) -> Cascade:
+    """The first `count` nodes, of which the source is one, and the edges among them."""
+    if count >= cascade.size:
+        return cascade
+    return replace(
+        cascade,
+        accounts=cascade.accounts[:count],
+        times=cascade.times[:count] if cascade.has_times else cascade.times,
+        friends=None if cascade.friends is None else cascade.friends[:count],
+        followers=None if cascade.followers is None else cascade.followers[:count],
+        follows=cascade.follows[(cascade.follows < count).all(axis=1)],
+        edges=cascade.edges[(cascade.edges < count).all(axis=1)],
+        node_features={name: values[:count] for name, values in cascade.node_features.items()},
     )
 
 

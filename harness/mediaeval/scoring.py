@@ -12,7 +12,7 @@ from ..files import StrPath
 from ..metrics import scores
 from .codes import CODES, codes_of, task_of
 from .runfile import Answers, read_answers, read_provenance, require_ids
-from .tasks import TASKS
+from .tasks import MERGED_CLASSES
 from .truth import read_truth
 
 
@@ -38,7 +38,7 @@ def score(
     path = Path(run_file)
     answers, provenance = read_answers(path), read_provenance(path) or {}
     task = task or provenance.get("task") or task_of(path.name) or "multiclass"
-    require_choice("task", task, TASKS)
+    require_choice("task", task, tuple(MERGED_CLASSES))
     ids, simulated = provenance.get("ids"), provenance.get("simulated", False)
     codes = provenance.get("codes") if task == provenance.get("task") else None
     if codes is None and path.name.startswith("ME20FND"):

@@ -15,7 +15,8 @@ MERGED_CLASSES = {
     "conspiracy": {_FIVE_G: "conspiracy", _OTHER: "conspiracy", _NONE: _NONE},
 }
 """What each of WICO's classes becomes in each task."""
-TASKS = tuple(MERGED_CLASSES)
+VERACITY = "veracity"
+TASKS = (*MERGED_CLASSES, VERACITY)
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,24 @@ def is_wico(dataset: Dataset) -> bool:
     return set(dataset.classes) <= set(WICO_CLASSES)
 
 
+def task_dataset(dataset: Dataset, task: str) -> Dataset:
+    """The cascades that the task is about, with its labels. Only veracity changes them."""
+    require_choice("task", task, TASKS)
+    if task != VERACITY:
+        return dataset
+    if not (verdicts := dataset.annotations.get(VERACITY)):
+        raise InputError(
+            f"the veracity task needs rumours annotated as true, false or unverified, as in "
+            f"PHEME's nine-event release; {dataset.name} has no such annotations"
+        )
+    return dataset.subset([*verdicts, *dataset.test_ids]).relabel(cascades=verdicts)
+
+
 def make_task(dataset: Dataset, name: str) -> Task:
     require_choice("task", name, TASKS)
-    if is_wico(dataset):
+    if name == VERACITY:
+        merged = list(dataset.classes)
+    elif is_wico(dataset):
         merged = [MERGED_CLASSES[name][label] for label in dataset.classes]
     elif name == "multiclass" or (name == "binary" and len(dataset.classes) == 2):
         merged = list(dataset.classes)

@@ -54,9 +54,13 @@ def inspect(
         "until": dataset.until,
         "edges_kept": sum(len(cascade.edges) for cascade in cascades),
         "edgeless_cascades": sum(not len(cascade.follows) for cascade in cascades),
-        "simultaneous_edges": sum(int((np.diff(c.times[c.follows]) == 0).sum()) for c in cascades),
+        "simultaneous_edges": sum(
+            int((np.diff(c.times[c.follows]) == 0).sum()) for c in cascades if c.has_times
+        ),
         "reachable_share": _reachable_share(cascades),
         "profile_counts": all(c.followers is not None for c in cascades + dataset.test_cascades),
+        "groups": len(set(dataset.events or ()) - {""}),
+        "features": {"taken": list(dataset.features), "left": list(dataset.features_left)},
         "repairs": dict(dataset.repairs),
         **audit(dataset, accounts, planned),
     }
@@ -127,8 +131,9 @@ def _test_part(dataset: Dataset, accounts: Accounts) -> dict[str, Any]:
     measures = {
         "nodes": lambda cascade: cascade.size,
         "edges per node": lambda cascade: len(cascade.follows) / cascade.size,
-        "seconds to the last retweet": lambda cascade: cascade.times[-1],
     }
+    if dataset.has_times:
+        measures["seconds to the last retweet"] = lambda cascade: cascade.times[-1]
     compared = []
     for name, measure in measures.items():
         labelled, test = (list(map(measure, c)) for c in (dataset.cascades, dataset.test_cascades))

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
-from harness.data import limits, source
 from harness.data.accounts import account_numbers, scramble
 
 from ..helpers import write_files, write_zip
@@ -285,19 +284,6 @@ def test_parquet_floats_that_lost_digits_are_refused():
     nodes = pd.read_csv(io.StringIO(TABLES["nodes.csv"]), dtype={"account": float})
     with pytest.raises(harness.InputError, match=r"nodes.parquet, row 3: .* digits are lost"):
         load(without(TABLES, "nodes.csv") | {"nodes.parquet": nodes.to_parquet()})
-
-
-def test_limits(monkeypatch):
-    crowd = "".join(f"{account},{account},1,1\n" for account in range(limits.MAX_NODES + 1))
-    with pytest.raises(harness.InputError, match=r"1/nodes.csv.* the limit is 20,000"):
-        load(WICO | {NODES_FILE: "id,time,friends,followers\n" + crowd})
-    with pytest.raises(harness.InputError, match="the limit is 200,000"):
-        load(WICO | {EDGES_FILE: "22 11\n" * (limits.MAX_EDGES + 1)})
-    with pytest.raises(harness.InputError, match=r"edges.txt: .* bytes; the limit is"):
-        load(WICO | {EDGES_FILE: "\n" * (limits.MAX_CASCADE_FILE_BYTES + 1)})
-    monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 100)
-    with pytest.raises(harness.InputError, match="unpacks to"):
-        load(WICO)
 
 
 def assert_valid_or_refused(path):

@@ -13,6 +13,7 @@ from ..cascade import Cascade, build_cascade
 from ..dataset import Dataset, build_dataset
 from ..limits import MAX_EDGES, MAX_NODES, require_within_limits
 from ..parquet import read_parquet
+from ..reading import Reading
 from ..source import Source
 from ..table import Columns, Table, read_table
 from .labels import CASCADE_COLUMN, collect_labels
@@ -46,7 +47,7 @@ def recognises(source: Source) -> bool:
     return any(name.rpartition("/")[0] in homes for name in others)
 
 
-def read(source: Source) -> Dataset:
+def read(source: Source, reading: Reading) -> Dataset:
     collected = _collect_nodes(_open(source, "nodes", _NODE_COLUMNS, _PROFILE_COLUMNS))
     directions = dict.fromkeys((name for pair in _DIRECTIONS for name in pair), ())
     _collect_edges(_open(source, "edges", _CASCADE, directions), collected)

@@ -11,6 +11,7 @@ from ..accounts import account_numbers
 from ..cascade import Cascade, build_cascade
 from ..dataset import Dataset, build_dataset
 from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
+from ..reading import Reading
 from ..source import Source, two_datasets
 from ..table import decode, read_table
 from .labels import collect_labels
@@ -29,7 +30,7 @@ def recognises(source: Source) -> bool:
     return any(map(_TREE_FILE.search, source.sizes))
 
 
-def read(source: Source) -> Dataset:
+def read(source: Source, reading: Reading) -> Dataset:
     trees = sorted(filter(_TREE_FILE.search, source.sizes))
     homes = sorted({name.rpartition("/")[0] for name in trees})
     if len(homes) > 1:

@@ -12,6 +12,7 @@ from ..accounts import account_number, account_numbers
 from ..cascade import Cascade, Floats, Integers, build_cascade
 from ..dataset import WICO_CLASSES, Dataset, build_dataset
 from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
+from ..reading import Reading
 from ..source import Source, two_datasets
 from ..table import read_table
 
@@ -43,7 +44,7 @@ def recognises(source: Source) -> bool:
     return bool(source.named("edges.txt")) or (any(numbered) and not source.named("edges.csv"))
 
 
-def read(source: Source) -> Dataset:
+def read(source: Source, reading: Reading) -> Dataset:
     folders = _cascade_folders(source)
     classes = _classes(source, {folder.rpartition("/")[0] for folder in folders})
     cascades, labels = {}, {}

@@ -1,0 +1,79 @@
+"""Whole columns of ids as 64-bit numbers."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .accounts import account_numbers
+from .cascade import Integers
+
+Mask = NDArray[np.bool_]
+Ids = Any
+"""Text or integers, as a list or an Arrow array. None and "" are missing."""
+
+_SHORT_INTEGER = 10**18
+
+
+def as_array(ids: Ids) -> pa.Array:
+    """One Arrow array of int64 or of text, with nulls for what is missing."""
+    array = ids if isinstance(ids, pa.Array | pa.ChunkedArray) else pa.array(ids)
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    if pa.types.is_signed_integer(array.type):
+        return array.cast(pa.int64())
+    array = array.cast(pa.large_string())
+    is_blank = pc.equal(array, "")
+    return pc.if_else(is_blank, None, array) if pc.any(is_blank).as_py() else array
+
+
+def is_given(ids: pa.Array) -> Mask:
+    return ids.is_valid().to_numpy(zero_copy_only=False)
+
+
+def codes_and_names(ids: Ids) -> tuple[Integers, list[str]]:
+    """Each row's position among the distinct ids, or -1 if it has none; and those ids."""
+    encoded = as_array(ids).dictionary_encode()
+    names = encoded.dictionary.cast(pa.large_string()).to_pylist()
+    return encoded.indices.fill_null(-1).to_numpy().astype(np.int64), names
+
+
+def account_column(ids: pa.Array) -> Integers:
+    """What `account_number` gives for each id. The number of a missing id means nothing."""
+    numbers = _integers(ids)
+    if numbers is None:
+        numbers, is_long = np.zeros(len(ids), np.int64), is_given(ids)
+    else:
+        is_long = (numbers < 0) | (numbers >= _SHORT_INTEGER)
+    codes, names = codes_and_names(ids.filter(is_long))
+    numbers[is_long] = account_numbers(names)[codes]
+    return numbers
+
+
+def post_columns(*columns: pa.Array) -> list[Integers]:
+    """Numbers that are equal where the ids are, across all the columns."""
+    numbers = [_integers(column) for column in columns]
+    if all(each is not None for each in numbers):
+        return [each for each in numbers if each is not None]
+    from pandas.util import hash_array
+
+    texts = (column.cast(pa.large_string()).fill_null("") for column in columns)
+    objects = (text.to_numpy(zero_copy_only=False) for text in texts)
+    return [hash_array(each, categorize=False).view(np.int64) for each in objects]
+
+
+def _integers(ids: pa.Array) -> Integers | None:
+    """The ids themselves, if all are integers. Padding makes one text: 007 is not 7."""
+    if not pa.types.is_integer(ids.type):
+        is_padded = pc.and_(pc.starts_with(ids, "0"), pc.not_equal(ids, "0"))
+        if pc.any(pc.or_(is_padded, pc.starts_with(ids, "-0"))).as_py():
+            return None
+        try:
+            # A cast that fails is slow, so a sample goes first.
+            ids[:100].cast(pa.int64())
+            ids = ids.cast(pa.int64())
+        except pa.ArrowInvalid:
+            return None
+    return ids.fill_null(0).to_numpy().copy()
