@@ -78,6 +78,13 @@ def evaluate(plugins, data, **settings):
     return harness.evaluate(plugins, data, **{"folds": 3, "jobs": 1, "out": None} | settings)
 
 
+def configured(plugin, **params):
+    """A model as a composite sees its child: it has `featurize`, `fit` and `predict`."""
+    from harness.training.configure import configure
+
+    return configure([plugin], params, cached=False)[0].learner
+
+
 def probabilities(result):
     return np.array([repeat.probabilities for repeat in result.repeats])
 

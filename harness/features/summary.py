@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .named import GRAPH, PROFILES, TIMES, Named, column_name
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,14 +40,45 @@ def named_summaries(cascades: Sequence[Cascade]) -> dict[str, Floats]:
     Counts and seconds are on a log2 scale, and absent profile counts are 0. Means, deviations
     and percentiles are over the retweeters, or over the author if there are none.
     """
-    batch = _Batch(cascades)
-    columns = dict(_whole_graph(batch))
-    for name, values in _links(batch):
-        columns.update(batch.moments(name, values))
-    for name, values in _times_and_profiles(batch):
-        columns.update(batch.moments(name, values))
-        columns.update(batch.percentiles(name, values))
-    return columns
+    return {name: values for _, name, values in _all_columns(_Batch(cascades))}
+
+
+def summary_rows(cascades: Sequence[Cascade]) -> list[Named]:
+    """For each cascade, the summaries of those inputs that it has."""
+    rows = []
+    for inputs, group in groupby(cascades, _inputs):
+        alike = list(group)
+        for at in range(0, len(alike), _CASCADES_PER_BATCH):
+            columns = {
+                column_name(source, name): values
+                for source, name, values in _all_columns(
+                    _Batch(alike[at : at + _CASCADES_PER_BATCH])
+                )
+                if source in inputs
+            }
+            names = tuple(columns)
+            rows += [Named(names, row) for row in np.column_stack(list(columns.values()))]
+    return rows
+
+
+def _inputs(cascade: Cascade) -> set[str]:
+    return {GRAPH, TIMES} if cascade.followers is None else {GRAPH, TIMES, PROFILES}
+
+
+def _all_columns(batch: _Batch) -> Iterator[tuple[str, str, Floats]]:
+    """The input that each summary comes from, its name, and its value for each cascade."""
+    for name, values in _whole_graph(batch):
+        yield GRAPH, name, values
+    for source, measures, statistics in (
+        (GRAPH, _links, [batch.moments]),
+        (PROFILES, _circles, [batch.moments]),
+        (TIMES, _times, [batch.moments, batch.percentiles]),
+        (PROFILES, _profiles, [batch.moments, batch.percentiles]),
+    ):
+        for measure, per_node in measures(batch):
+            for statistic in statistics:
+                for name, values in statistic(measure, per_node):
+                    yield source, name, values
 
 
 class _Batch:
@@ -138,14 +172,21 @@ def _links(batch: _Batch) -> Columns:
     yield "nearness", 1 / np.maximum(batch.depth, 1)
     yield "parents", _log(batch.spread.sum(axis=0))
     yield "children", _log(batch.spread.sum(axis=1))
+
+
+def _circles(batch: _Batch) -> Columns:
+    following, followed = batch.follows.sum(axis=1), batch.follows.sum(axis=0)
     # How much of an account's whole circle took part: the best single sign of a tight community.
     yield "friends_present", _log(following) - batch.friends
     yield "followers_present", _log(followed) - batch.followers
 
 
-def _times_and_profiles(batch: _Batch) -> Columns:
+def _times(batch: _Batch) -> Columns:
     yield "time", _log(batch.times)
     yield "gap", _log(np.where(batch.is_author, 0, np.diff(batch.times, prepend=0)))
+
+
+def _profiles(batch: _Batch) -> Columns:
     yield "friends", batch.friends
     yield "followers", batch.followers
     yield "followers_per_friend", batch.followers - batch.friends

@@ -1,15 +1,17 @@
 """A Keras network with its traced steps. Tracing takes many epochs' time, so folds share it."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..data.cascade import Floats, Integers
+from .graphs import Singles
 from .optimizer import DecayingAdam
 from .runtime import tf
+from .weights import read_weights, write_weights
 
 _ENGINES_KEPT = 8
 
@@ -40,6 +42,12 @@ class Engine:
             variable.assign(initial)
         for variable in self.optimizer.variables:
             variable.assign(np.zeros(variable.shape, variable.dtype))
+
+    def weights(self) -> dict[str, Singles]:
+        return read_weights(self.network)
+
+    def set_weights(self, values: Mapping[str, Singles]) -> None:
+        write_weights(self.network, values)
 
     def step(self, batch: Batch, labels: Integers) -> float:
         """Learn from one batch, and return its loss."""

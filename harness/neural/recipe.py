@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,7 +30,7 @@ class Network:
     collate: Callable[[Sequence[Any]], Any]
     params: TrainingParams
     scaler: Scaler | None = None
-    weights: Sequence[Any] = ()
+    weights: Mapping[str, Any] = field(default_factory=dict)
 
     def fit(
         self, train: Examples, validation: Examples, seed: int, log: Callable[..., None]
@@ -53,15 +53,34 @@ class Network:
                 raise FloatingPointError("the loss diverged; try a lower learning_rate")
             log(loss=loss, validation_loss=validation_loss)
             if plateau.improved(validation_loss):
-                best = engine.network.get_weights()
+                best = engine.weights()
             elif plateau.exhausted:
                 break
         return replace(scaled, weights=best)
 
     def predict(self, items: Sequence[Any]) -> Floats:
         engine = self._engine(items)
-        engine.network.set_weights(self.weights)
+        engine.set_weights(self.weights)
         return np.exp(engine.log_probabilities(self._batches(items)))
+
+    def save(self) -> dict[str, Any]:
+        """What was learned, as plain data."""
+        return {
+            "arguments": self.arguments,
+            "scaler": self.scaler and asdict(self.scaler),
+            "weights": dict(self.weights),
+        }
+
+    @classmethod
+    def load(
+        cls,
+        build: Callable[..., Any],
+        collate: Callable[[Sequence[Any]], Any],
+        params: TrainingParams,
+        saved: dict[str, Any],
+    ) -> Network:
+        scaler = saved["scaler"] and Scaler(**saved["scaler"])
+        return cls(build, tuple(saved["arguments"]), collate, params, scaler, saved["weights"])
 
     def _engine(self, items: Sequence[Any]) -> Engine:
         from .engine import shared_engine

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import harness
-from harness.features import summaries
+from harness.features import Named, summary_rows
+
+# These speak for this plugin's own code; each child makes its own declarations.
+STATELESS = True
+SELF_CONTAINED = True
 
 
 class FeatureParams(harness.Params):
@@ -36,13 +41,13 @@ class Params(FeatureParams):
 
 class Item(NamedTuple):
     accounts: np.ndarray
-    summary: np.ndarray
+    summary: Named
     fallback: Any
 
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Item]:
-    parts = zip(cascades, summaries(cascades), params.fallback.featurize(cascades), strict=True)
+    parts = zip(cascades, summary_rows(cascades), params.fallback.featurize(cascades), strict=True)
     return [Item(cascade.accounts, summary, fallback) for cascade, summary, fallback in parts]
 
 
@@ -57,7 +62,7 @@ def fit(
     from .model import AudienceModel
 
     fallback = params.fallback.fit(train.part(-1), validation.part(-1), classes, seed)
-    return AudienceModel(train, len(classes), params, seed), fallback
+    return AudienceModel.fit(train, len(classes), params, seed), fallback
 
 
 @harness.hookimpl
@@ -68,3 +73,16 @@ def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
     # In training, having no known account is itself a clue; among new accounts it is none.
     doubt = 0.25 ** known_accounts[:, None]
     return (1 - doubt) * informed + doubt * uninformed
+
+
+@harness.hookimpl
+def save(state: Any) -> dict[str, Any]:
+    model, fallback = state
+    return {"model": asdict(model), "fallback": fallback}
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any]) -> Any:
+    from .model import AudienceModel
+
+    return AudienceModel.load(saved["model"]), saved["fallback"]

@@ -1,5 +1,8 @@
 """What a cascade's accounts say about it, as columns of numbers."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from .overlap import Overlap
@@ -22,26 +25,31 @@ def history(overlap: Overlap, one_hot_labels: np.ndarray) -> np.ndarray:
     )
 
 
+@dataclass(frozen=True)
 class Communities:
     """Places a cascade by where two random steps along shared accounts take it. Uses no label.
 
     Two audiences from one community often share nobody, but they reach the same other cascades.
     """
 
-    def __init__(self, training: Overlap, landmarks: np.ndarray) -> None:
+    one_step: np.ndarray
+    usual: np.ndarray
+
+    @classmethod
+    def fit(cls, training: Overlap, landmarks: np.ndarray) -> Self:
         at_landmark = np.zeros((training.size, len(landmarks)), np.float32)
         at_landmark[landmarks, np.arange(len(landmarks))] = 1
-        self._one_step = _step(training, at_landmark)
+        one_step = _step(training, at_landmark)
         # The floor keeps a landmark that hardly anyone reaches from dominating those who do.
-        self._usual = _step(training, self._one_step).mean(axis=0) + 0.02 / training.size
+        return cls(one_step, _step(training, one_step).mean(axis=0) + 0.02 / training.size)
 
     def place(self, overlap: Overlap) -> np.ndarray:
         """How much likelier than usual the walk ends at each landmark, on a log scale.
 
         Rows have about unit length, or less for a cascade that reaches little.
         """
-        lift = _step(overlap, self._one_step)
-        lift /= self._usual
+        lift = _step(overlap, self.one_step)
+        lift /= self.usual
         np.log1p(lift, out=lift)
         lift /= np.sqrt(np.einsum("ij,ij->i", lift, lift) + 1)[:, None]
         return lift

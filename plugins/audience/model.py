@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+
+from harness.tabular import Columns, KernelLogistic, Standardiser
 
 from .evidence import Communities, history
 from .overlap import Overlap, Roster
@@ -23,45 +22,87 @@ if TYPE_CHECKING:
 _WEIGHTS = {"summaries": 0.45, "history": 0.3, "communities": 0.75}
 
 
+@dataclass(frozen=True)
+class Encoder:
+    """Makes a cascade a row of numbers. A kind of evidence that is switched off is None."""
+
+    one_hot_labels: np.ndarray
+    columns: Columns | None
+    summaries: Standardiser | None
+    history: Standardiser | None
+    communities: Communities | None
+
+    @classmethod
+    def fit(
+        cls, train: harness.Examples, overlap: Overlap, class_count: int, params: Params, seed: int
+    ) -> Self:
+        labels = np.eye(class_count)[train.labels]
+        columns = summaries = histories = communities = None
+        if params.summaries:
+            named = [item.summary for item in train.items]
+            columns = Columns.fit(named)
+            summaries = Standardiser.fit(columns.table(named), columns.shares())
+        if params.history:
+            histories = Standardiser.fit(history(overlap, labels))
+        if params.communities:
+            landmarks = np.random.default_rng(seed).permutation(len(train))[: params.landmarks]
+            communities = Communities.fit(overlap, landmarks)
+        return cls(labels, columns, summaries, histories, communities)
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> Self:
+        return cls(
+            saved["one_hot_labels"],
+            saved["columns"] and Columns(**saved["columns"]),
+            saved["summaries"] and Standardiser(**saved["summaries"]),
+            saved["history"] and Standardiser(**saved["history"]),
+            saved["communities"] and Communities(**saved["communities"]),
+        )
+
+    def rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:
+        blocks = {}
+        if self.columns and self.summaries:
+            table = self.columns.table([item.summary for item in items])
+            blocks["summaries"] = self.summaries(table)
+        if self.history:
+            blocks["history"] = self.history(history(overlap, self.one_hot_labels))
+        if self.communities:
+            blocks["communities"] = self.communities.place(overlap)
+        return np.hstack([blocks[name] * _WEIGHTS[name] for name in blocks], dtype=np.float32)
+
+
+@dataclass(frozen=True)
 class AudienceModel:
-    def __init__(
-        self, train: harness.Examples, class_count: int, params: Params, seed: int
-    ) -> None:
+    roster: Roster
+    encoder: Encoder
+    classifier: KernelLogistic
+
+    @classmethod
+    def fit(cls, train: harness.Examples, class_count: int, params: Params, seed: int) -> Self:
         audiences = [item.accounts for item in train.items]
-        self._labels = np.eye(class_count)[train.labels]
-        self._roster = Roster(audiences, train.groups)
-        overlap = Overlap(self._roster, audiences, training=True)
-        landmarks = np.random.default_rng(seed).permutation(len(train))[: params.landmarks]
-        self._communities = Communities(overlap, landmarks) if params.communities else None
-        self._scalers = {
-            name: StandardScaler().fit(table)
-            for name, table in self._tables(train.items, overlap).items()
-            if getattr(params, name)
-        }
-        self._classifier = make_pipeline(
-            Nystroem(gamma=1, n_components=len(landmarks), random_state=seed),
-            LogisticRegression(C=2, max_iter=1000),
-        ).fit(self._rows(train.items, overlap), train.labels)
+        roster = Roster.of(audiences)
+        overlap = Overlap(roster, audiences, train.groups)
+        encoder = Encoder.fit(train, overlap, class_count, params, seed)
+        classifier = KernelLogistic.fit(
+            encoder.rows(train.items, overlap),
+            train.labels,
+            class_count,
+            landmarks=params.landmarks,
+            gamma=1,
+            freedom=2,
+            seed=seed,
+        )
+        return cls(roster, encoder, classifier)
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> Self:
+        return cls(
+            Roster(**saved["roster"]),
+            Encoder.load(saved["encoder"]),
+            KernelLogistic.load(saved["classifier"]),
+        )
 
     def predict(self, items: Sequence[Item]) -> tuple[np.ndarray, np.ndarray]:
         """Class probabilities, and how many of each cascade's accounts were seen in training."""
-        overlap = Overlap(self._roster, [item.accounts for item in items])
-        # In single precision, rounding would depend visibly on the size of the batch.
-        probabilities = self._classifier.predict_proba(self._rows(items, overlap).astype(float))
-        in_class_order = np.eye(self._labels.shape[1])[self._classifier.classes_]
-        return probabilities @ in_class_order, overlap.known_accounts()
-
-    def _tables(self, items: Sequence[Item], overlap: Overlap) -> dict[str, np.ndarray]:
-        return {
-            "summaries": np.array([item.summary for item in items]),
-            "history": history(overlap, self._labels),
-        }
-
-    def _rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:
-        tables, blocks = self._tables(items, overlap), []
-        for name, scaler in self._scalers.items():
-            standard = scaler.transform(tables[name]).clip(-4, 4)
-            blocks.append(standard * _WEIGHTS[name] / standard.shape[1] ** 0.5)
-        if self._communities:
-            blocks.append(self._communities.place(overlap) * _WEIGHTS["communities"])
-        return np.hstack(blocks, dtype=np.float32)
+        overlap = Overlap(self.roster, [item.accounts for item in items])
+        return self.classifier.predict(self.encoder.rows(items, overlap)), overlap.known_accounts()

@@ -5,19 +5,37 @@ cascade's own group out. Training rows therefore look like test rows, and never 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 
+@dataclass(frozen=True)
 class Roster:
-    """The accounts of the training cascades."""
+    """Account `keys[i]` took part in the training cascades `cascades[starts[i]:starts[i + 1]]`."""
 
-    def __init__(self, audiences: Sequence[np.ndarray], groups: np.ndarray) -> None:
+    keys: np.ndarray
+    starts: np.ndarray
+    cascades: np.ndarray
+    cascade_count: int
+
+    @classmethod
+    def of(cls, audiences: Sequence[np.ndarray]) -> Self:
         cascade, accounts = _members(audiences)
-        self.keys, account = np.unique(accounts, return_inverse=True)
-        self.groups = np.unique(groups, return_inverse=True)[1]
-        self.cascades_of = _ones(account, cascade, (len(self.keys), len(audiences)))
+        keys, account = np.unique(accounts, return_inverse=True)
+        matrix = _ones(account, cascade, (len(keys), len(audiences)))
+        return cls(keys, matrix.indptr, matrix.indices, len(audiences))
+
+    @cached_property
+    def cascades_of(self) -> sparse.csr_array:
+        parts = np.ones(len(self.cascades)), self.cascades, self.starts
+        matrix = sparse.csr_array(parts, (len(self.keys), self.cascade_count))
+        # The arrays may come from a file, and SciPy's products trust every index.
+        matrix.check_format(full_check=True)
+        return matrix
 
 
 class Overlap:
@@ -28,14 +46,15 @@ class Overlap:
     """
 
     def __init__(
-        self, roster: Roster, audiences: Sequence[np.ndarray], *, training: bool = False
+        self, roster: Roster, audiences: Sequence[np.ndarray], groups: np.ndarray | None = None
     ) -> None:
-        """With `training`, `audiences` must be the ones that the roster was made from."""
+        """Give `groups` if, and only if, these are the audiences that the roster was made from."""
         cascade, keys = _members(audiences)
         account = np.searchsorted(roster.keys, keys).clip(max=len(roster.keys) - 1)
         appearances = np.diff(roster.cascades_of.indptr)[account] * (roster.keys[account] == keys)
-        if training:
-            in_group = roster.groups[cascade] * len(roster.keys) + account
+        if groups is not None:
+            group = np.unique(groups, return_inverse=True)[1]
+            in_group = group[cascade] * len(roster.keys) + account
             _, in_group, own = np.unique(in_group, return_inverse=True, return_counts=True)
             appearances -= own[in_group]
 
@@ -48,7 +67,7 @@ class Overlap:
 
         self._select, used = _selector(account[known])
         self._cascades_of = roster.cascades_of[used]
-        if training:
+        if groups is not None:
             # Subtracting the links within a group leaves those to other groups.
             same_group, _ = _selector(in_group[known])
             own_cascades = same_group.T @ self._pool(np.ones(len(self.cascade))).T

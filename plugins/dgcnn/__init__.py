@@ -1,12 +1,16 @@
 """The paper's deep graph convolutional neural network, with SortPooling."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 import harness
 from harness import neural
+
+# Fits share a traced network, but each starts it afresh from its own seed.
+STATELESS = True
+SELF_CONTAINED = True
 
 # The second Conv1D needs five rows after pooling has halved them.
 SMALLEST_K = 10
@@ -53,3 +57,15 @@ def fit(
 @harness.hookimpl
 def predict(state: neural.Network, items: Sequence[neural.GraphItem]) -> np.ndarray:
     return state.predict(items)
+
+
+@harness.hookimpl
+def save(state: neural.Network) -> dict[str, Any]:
+    return state.save()
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any], params: Params) -> neural.Network:
+    from .network import DGCNN
+
+    return neural.Network.load(DGCNN, neural.batch_graphs, params, saved)

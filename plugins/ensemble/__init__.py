@@ -1,11 +1,20 @@
 """Several plugins together, averaged or stacked."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, Literal
 
 import numpy as np
 
 import harness
+from harness.tabular import Logistic
+
+# These speak for this plugin's own code; each child makes its own declarations.
+STATELESS = True
+SELF_CONTAINED = True
+
+State = tuple[list[Any], Logistic | None]
+"""The members' states, and the model that stacks them."""
 
 
 class FeatureParams(harness.Params):
@@ -34,7 +43,7 @@ def fit(
     classes: Sequence[str],
     params: Params,
     seed: int,
-) -> tuple[list[Any], Any]:
+) -> State:
     seeds = np.random.default_rng(seed)
 
     def fit_members(examples: harness.Examples) -> list[Any]:
@@ -49,21 +58,28 @@ def fit(
     if params.combine == "average":
         return states, None
 
-    from sklearn.linear_model import LogisticRegression
-
     opinions = np.empty((len(train), len(states), len(classes)))
     for rest, held in train.folds(params.stack_folds, seed):
         opinions[held] = _opinions(params, fit_members(train.take(rest)), train.take(held).items)
-    return states, LogisticRegression(max_iter=1000).fit(_evidence(opinions), train.labels)
+    return states, Logistic.fit(_evidence(opinions), train.labels, len(classes))
 
 
 @harness.hookimpl
-def predict(
-    state: tuple[list[Any], Any], items: Sequence[tuple[Any, ...]], params: Params
-) -> np.ndarray:
+def predict(state: State, items: Sequence[tuple[Any, ...]], params: Params) -> np.ndarray:
     states, stack = state
     opinions = _opinions(params, states, items)
-    return opinions.mean(axis=1) if stack is None else stack.predict_proba(_evidence(opinions))
+    return opinions.mean(axis=1) if stack is None else stack.predict(_evidence(opinions))
+
+
+@harness.hookimpl
+def save(state: State) -> dict[str, Any]:
+    states, stack = state
+    return {"members": states, "stack": stack and asdict(stack)}
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any]) -> State:
+    return saved["members"], saved["stack"] and Logistic(**saved["stack"])
 
 
 def _opinions(params: Params, states: list[Any], items: Sequence[tuple[Any, ...]]) -> np.ndarray:

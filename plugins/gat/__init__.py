@@ -1,6 +1,7 @@
 """Monti et al.'s graph attention network, on follow and spread edges with time and profiles."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,10 @@ import harness
 from harness import neural
 
 from .inputs import Relations, batch_relations, relations
+
+# Fits share a traced network, but each starts it afresh from its own seed.
+STATELESS = True
+SELF_CONTAINED = True
 
 
 class FeatureParams(harness.Params):
@@ -43,3 +48,15 @@ def fit(
 @harness.hookimpl
 def predict(state: neural.Network, items: Sequence[Relations]) -> np.ndarray:
     return state.predict(items)
+
+
+@harness.hookimpl
+def save(state: neural.Network) -> dict[str, Any]:
+    return state.save()
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any], params: Params) -> neural.Network:
+    from .network import GAT
+
+    return neural.Network.load(GAT, batch_relations, params, saved)

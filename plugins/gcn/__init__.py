@@ -1,11 +1,16 @@
 """The paper's graph convolutional network, on nine measures per node."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 import harness
 from harness import neural
+
+# Fits share a traced network, but each starts it afresh from its own seed.
+STATELESS = True
+SELF_CONTAINED = True
 
 FeatureParams = neural.GraphInputs
 
@@ -37,3 +42,15 @@ def fit(
 @harness.hookimpl
 def predict(state: neural.Network, items: Sequence[neural.GraphItem]) -> np.ndarray:
     return state.predict(items)
+
+
+@harness.hookimpl
+def save(state: neural.Network) -> dict[str, Any]:
+    return state.save()
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any], params: Params) -> neural.Network:
+    from .network import GCN
+
+    return neural.Network.load(GCN, neural.batch_graphs, params, saved)

@@ -1,12 +1,16 @@
 """The paper's MALSTM-FCN, on six measures of the growing cascade."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import harness
 from harness import features, neural
+
+# Fits share a traced network, but each starts it afresh from its own seed.
+STATELESS = True
+SELF_CONTAINED = True
 
 GRID = {"units": (8, 16, 32)}
 
@@ -69,3 +73,15 @@ def fit(
 @harness.hookimpl
 def predict(state: neural.Network, items: Sequence[Series]) -> np.ndarray:
     return state.predict(items)
+
+
+@harness.hookimpl
+def save(state: neural.Network) -> dict[str, Any]:
+    return state.save()
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any], params: Params) -> neural.Network:
+    from .network import MALSTMFCN
+
+    return neural.Network.load(MALSTMFCN, stack, params, saved)

@@ -6,6 +6,9 @@ import numpy as np
 
 import harness
 
+STATELESS = True
+SELF_CONTAINED = True
+
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade]) -> list[None]:
@@ -20,3 +23,13 @@ def fit(train: harness.Examples, classes: Sequence[str]) -> np.ndarray:
 @harness.hookimpl
 def predict(state: np.ndarray, items: Sequence[None]) -> np.ndarray:
     return np.tile(state, (len(items), 1))
+
+
+@harness.hookimpl
+def save(state: np.ndarray) -> np.ndarray:
+    return state
+
+
+@harness.hookimpl
+def load(saved: np.ndarray) -> np.ndarray:
+    return saved

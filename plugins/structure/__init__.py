@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 import harness
-from harness.features import summaries
+from harness.features import Named, summary_rows
+
+from .model import StructureModel
+
+STATELESS = True
+SELF_CONTAINED = True
 
 
 class Params(harness.Params):
@@ -19,19 +25,27 @@ class Params(harness.Params):
 
 
 @harness.hookimpl
-def featurize(cascades: Sequence[harness.Cascade]) -> list[np.ndarray]:
-    return list(summaries(cascades))
+def featurize(cascades: Sequence[harness.Cascade]) -> list[Named]:
+    return summary_rows(cascades)
 
 
 @harness.hookimpl
-def fit(train: harness.Examples, classes: Sequence[str], params: Params, seed: int) -> Any:
-    from .model import classifier
-
-    model = classifier(params.trees, min(params.landmarks, len(train)), seed)
-    return model.fit(np.array(train.items), train.labels), len(classes)
+def fit(
+    train: harness.Examples, classes: Sequence[str], params: Params, seed: int
+) -> StructureModel:
+    return StructureModel.fit(train, len(classes), params.trees, params.landmarks, seed)
 
 
 @harness.hookimpl
-def predict(state: Any, items: Sequence[np.ndarray]) -> np.ndarray:
-    model, class_count = state
-    return model.predict_proba(np.array(items)) @ np.eye(class_count)[model.classes_]
+def predict(state: StructureModel, items: Sequence[Named]) -> np.ndarray:
+    return state.predict(items)
+
+
+@harness.hookimpl
+def save(state: StructureModel) -> dict[str, Any]:
+    return asdict(state)
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any]) -> StructureModel:
+    return StructureModel.load(saved)

@@ -1,35 +1,67 @@
 """The mean of two calibrated models that err differently: one smooth, one of thresholds."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+import harness
+from harness.features import Named
+from harness.tabular import BoostedTrees, Columns, KernelLogistic, Standardiser
 
 
-def classifier(trees: int, landmarks: int, seed: int) -> VotingClassifier:
-    smooth = make_pipeline(
-        StandardScaler(),
-        FunctionTransformer(np.clip, kw_args={"min": -4, "max": 4}),
-        FunctionTransformer(_per_column),
-        Nystroem(gamma=0.5, n_components=landmarks, random_state=seed),
-        LogisticRegression(C=2.5, max_iter=1000),
-    )
-    # The signal is weak and spread over many columns, so each split sees few of them.
-    boosted = HistGradientBoostingClassifier(
-        max_iter=trees,
-        learning_rate=0.03,
-        max_depth=6,
-        max_features=0.1,
-        max_bins=32,
-        l2_regularization=5,
-        early_stopping=False,
-        random_state=seed,
-    )
-    return VotingClassifier([("smooth", smooth), ("boosted", boosted)], voting="soft")
+@dataclass(frozen=True)
+class StructureModel:
+    columns: Columns
+    standardiser: Standardiser
+    smooth: KernelLogistic
+    boosted: BoostedTrees
+
+    @classmethod
+    def fit(
+        cls, train: harness.Examples, class_count: int, trees: int, landmarks: int, seed: int
+    ) -> Self:
+        columns = Columns.fit(train.items)
+        table = columns.table(train.items)
+        standardiser = Standardiser.fit(table, columns.shares())
+        smooth = KernelLogistic.fit(
+            standardiser(table),
+            train.labels,
+            class_count,
+            landmarks=landmarks,
+            gamma=0.5,
+            freedom=2.5,
+            seed=seed,
+        )
+        settings = _boosting(trees, len(np.unique(train.labels)), seed)
+        boosted = BoostedTrees.fit(table, train.labels, class_count, settings)
+        return cls(columns, standardiser, smooth, boosted)
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> Self:
+        return cls(
+            Columns(**saved["columns"]),
+            Standardiser(**saved["standardiser"]),
+            KernelLogistic.load(saved["smooth"]),
+            BoostedTrees(**saved["boosted"]),
+        )
+
+    def predict(self, items: Sequence[Named]) -> np.ndarray:
+        table = self.columns.table(items)
+        return (self.smooth.predict(self.standardiser(table)) + self.boosted.predict(table)) / 2
 
 
-def _per_column(rows: np.ndarray) -> np.ndarray:
-    """Make squared distances means over the columns, not sums."""
-    return rows / rows.shape[1] ** 0.5
+def _boosting(trees: int, classes: int, seed: int) -> dict[str, Any]:
+    # LightGBM multiplies the curvature of a many-class loss by this, which would shorten each step.
+    curvature = classes / (classes - 1) if classes > 2 else 1
+    return {
+        "num_iterations": trees,
+        "learning_rate": 0.03 * curvature,
+        "lambda_l2": 5 * curvature,
+        "max_depth": 6,
+        "max_bin": 32,
+        # The signal is weak and spread over many columns, so each split sees few of them.
+        "feature_fraction_bynode": 0.1,
+        "seed": seed % 2**31,
+    }

@@ -8,6 +8,10 @@ import numpy as np
 
 import harness
 
+# These speak for this plugin's own code; each child makes its own declarations.
+STATELESS = True
+SELF_CONTAINED = True
+
 _USUAL_NEGATIVES = ("non_conspiracy", "non-rumor", "rest")
 
 
@@ -75,6 +79,16 @@ def predict(state: Stages, items: Sequence[tuple[Any, Any]], params: Params) -> 
     if state.specialist is not None:
         kinds = params.specialist.predict(state.specialist, for_specialist)
     return np.insert(passes[:, None] * kinds, state.negative, stopped, axis=1)
+
+
+@harness.hookimpl
+def save(state: Stages) -> dict[str, Any]:
+    return {"negative": state.negative, "gate": state.gate, "specialist": state.specialist}
+
+
+@harness.hookimpl
+def load(saved: dict[str, Any]) -> Stages:
+    return Stages(**saved)
 
 
 def _negative_class(classes: Sequence[str], given: str | None) -> int:

@@ -18,9 +18,8 @@ from harness.neural.layers import GraphConvolution, sort_pool, tf
 from harness.neural.optimizer import DecayingAdam
 from harness.neural.recipe import Plateau
 from harness.neural.runtime import keras
-from harness.training.configure import configure
 
-from ..helpers import cascade_of, evaluate, probabilities, softmax
+from ..helpers import cascade_of, configured, evaluate, probabilities, softmax
 from .golden.weights import seeded_weights
 
 GOLDEN = json.loads((Path(__file__).parent / "golden/stellargraph.json").read_text())
@@ -105,7 +104,7 @@ def test_plateau_cuts_then_stops():
 
 
 def test_training_stops_early_and_restores_the_best_weights(small):
-    learner = configure(["gcn"], {"patience": 3, "learning_rate": 0.02})[0].learner
+    learner = configured("gcn", patience=3, learning_rate=0.02)
     examples = harness.Examples(
         tuple(learner.featurize(small.cascades)), small.labels, np.arange(100)
     )

@@ -13,7 +13,8 @@ from sklearn.metrics import roc_auc_score
 import harness
 from harness.data.cascade import build_cascade
 from harness.features import named_summaries, summaries
-from harness.training.configure import configure
+
+from ..helpers import configured
 
 INGREDIENTS = ("history", "communities", "summaries")
 
@@ -31,7 +32,7 @@ def renamed(cascades):
 
 def trained(plugin, cascades, labels, classes=3, **params):
     """A function from cascades to probabilities."""
-    model = configure([plugin], params, cached=False)[0].learner
+    model = configured(plugin, **params)
     train = harness.Examples(tuple(model.featurize(cascades)), labels, np.arange(len(labels)))
     state = model.fit(train, train.take([]), [str(label) for label in range(classes)], seed=0)
     return lambda unseen: model.predict(state, model.featurize(unseen))
@@ -118,7 +119,7 @@ def test_a_summary_is_finite_and_ignores_the_rest_of_its_batch(data):
 
 
 def test_history_of_a_worked_example():
-    roster = Roster([np.array([1, 2]), np.array([2, 3, 3]), np.array([4, 2])], np.arange(3))
+    roster = Roster.of([np.array([1, 2]), np.array([2, 3, 3]), np.array([4, 2])])
     labels = np.eye(2)[[0, 1, 1]]
     overlap = Overlap(roster, [np.array([3, 2, 9, 0, 2])])
     # Account 3 votes (0, 1) / 3, once although it posted twice; account 2 votes (1, 2) / 5.
@@ -132,7 +133,7 @@ def test_no_label_of_its_own_group_enters_a_training_row():
     audiences = [random.choice(30, 8) for _ in range(40)]
     audiences[1] = audiences[0]
     groups = np.arange(40) // 3
-    overlap = Overlap(Roster(audiences, groups), audiences, training=True)
+    overlap = Overlap(Roster.of(audiences), audiences, groups)
     labels = random.integers(3, size=40)
     before = history(overlap, np.eye(3)[labels])
     for group in np.unique(groups):
@@ -146,8 +147,8 @@ def test_a_training_row_sees_what_it_would_if_its_group_were_held_out():
     random = np.random.default_rng(1)
     audiences = [random.choice(60, 8) for _ in range(20)]
     groups, values = np.arange(20) // 2, random.random((20, 40))
-    inside = Overlap(Roster(audiences, groups), audiences, training=True)
-    outside = Overlap(Roster(audiences[2:], groups[2:]), audiences[:2])
+    inside = Overlap(Roster.of(audiences), audiences, groups)
+    outside = Overlap(Roster.of(audiences[2:]), audiences[:2])
     np.testing.assert_allclose(
         inside.gather(1 / inside.appearances, values)[:2],
         outside.gather(1 / outside.appearances, values[2:]),
@@ -157,8 +158,8 @@ def test_a_training_row_sees_what_it_would_if_its_group_were_held_out():
 def test_audiences_of_one_community_are_close_without_sharing_an_account():
     ring = [np.array([account, (account + 1) % 4]) for account in range(4)]
     audiences = [*ring, *(accounts + 10 for accounts in ring)]
-    roster = Roster(audiences, np.arange(8))
-    communities = Communities(Overlap(roster, audiences, training=True), np.arange(8))
+    roster = Roster.of(audiences)
+    communities = Communities.fit(Overlap(roster, audiences, np.arange(8)), np.arange(8))
     first, second, foreign, unknown = communities.place(
         Overlap(roster, [np.array([account]) for account in (0, 2, 10, 99)])
     )
@@ -208,7 +209,7 @@ def test_each_ingredient_alone_finds_only_what_it_is_meant_to(ingredient):
 
 def test_audience_refuses_to_run_with_no_ingredient():
     with pytest.raises(harness.InputError, match="leave one of"):
-        configure(["audience"], dict.fromkeys(INGREDIENTS, False))
+        configured("audience", **dict.fromkeys(INGREDIENTS, False))
 
 
 @pytest.mark.parametrize("plugin", ["structure", "audience"])

@@ -1,0 +1,12 @@
+"""Models of a row of numbers per cascade, which the bundled plugins share.
+
+Libraries fit them, but what they learn is plain data, and NumPy alone predicts from it. So a saved
+one opens under any version of those libraries, and without the second that importing them takes.
+"""
+
+from .columns import Columns
+from .logistic import KernelLogistic, Logistic
+from .standardiser import Standardiser
+from .trees import BoostedTrees
+
+__all__ = ["BoostedTrees", "Columns", "KernelLogistic", "Logistic", "Standardiser"]

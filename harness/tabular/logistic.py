@@ -1,0 +1,93 @@
+"""Logistic regression, on the rows themselves or on their likeness to some training rows."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ..data.cascade import Floats, Integers
+
+_ROWS_PER_BATCH = 2048
+
+
+def softmax(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def class_probabilities(scores: Floats, present: Integers, class_count: int) -> Floats:
+    """A column per class, from a score for each class that was present in training."""
+    probabilities = np.zeros((len(scores), class_count))
+    probabilities[:, present] = softmax(scores)
+    return probabilities
+
+
+@dataclass(frozen=True)
+class Logistic:
+    weights: Floats
+    intercepts: Floats
+    present: Integers
+    class_count: int
+
+    @classmethod
+    def fit(cls, rows: Floats, labels: Integers, class_count: int, freedom: float = 1) -> Self:
+        """`freedom` is scikit-learn's C, the inverse of the penalty on the weights."""
+        from sklearn.linear_model import LogisticRegression
+
+        present = np.unique(labels)
+        weights, intercepts = np.zeros((rows.shape[1], len(present))), np.zeros(len(present))
+        if len(present) > 1:
+            fitted = LogisticRegression(C=freedom, max_iter=1000).fit(rows, labels)
+            # Of two classes only the second has weights, and the first scores 0.
+            scored = len(fitted.coef_)
+            weights[:, -scored:], intercepts[-scored:] = fitted.coef_.T, fitted.intercept_
+        return cls(weights, intercepts, present, class_count)
+
+    def predict(self, rows: Floats) -> Floats:
+        scores = rows @ self.weights + self.intercepts
+        return class_probabilities(scores, self.present, self.class_count)
+
+
+@dataclass(frozen=True)
+class KernelLogistic:
+    """Logistic regression on exp(-gamma * squared distance) to each landmark (Nystroem's way)."""
+
+    landmarks: Floats
+    gamma: float
+    logistic: Logistic
+
+    @classmethod
+    def fit(
+        cls,
+        rows: Floats,
+        labels: Integers,
+        class_count: int,
+        *,
+        landmarks: int,
+        gamma: float,
+        freedom: float,
+        seed: int,
+    ) -> Self:
+        from sklearn.kernel_approximation import Nystroem
+
+        kernel = Nystroem(gamma=gamma, n_components=min(landmarks, len(rows)), random_state=seed)
+        fitted = Logistic.fit(kernel.fit_transform(rows), labels, class_count, freedom)
+        # The whitening of the likenesses is linear too, so the weights can take it in.
+        weights = kernel.normalization_.T @ fitted.weights
+        logistic = Logistic(weights, fitted.intercepts, fitted.present, class_count)
+        return cls(np.ascontiguousarray(kernel.components_), gamma, logistic)
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> Self:
+        return cls(saved["landmarks"], saved["gamma"], Logistic(**saved["logistic"]))
+
+    def predict(self, rows: Floats) -> Floats:
+        # In single precision, rounding would depend visibly on the size of the batch.
+        landmarks = self.landmarks.astype(float)
+        lengths = (landmarks**2).sum(axis=1)
+        parts = []
+        for start in range(0, len(rows), _ROWS_PER_BATCH):
+            batch = rows[start : start + _ROWS_PER_BATCH].astype(float)
+            distances = (batch**2).sum(axis=1, keepdims=True) - 2 * batch @ landmarks.T + lengths
+            parts.append(self.logistic.predict(np.exp(-self.gamma * distances)))
+        return np.vstack(parts)

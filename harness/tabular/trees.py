@@ -1,0 +1,113 @@
+"""Boosted trees, grown by LightGBM and kept in its text format.
+
+The text is read here, because it may come from a stranger's model file. LightGBM's own reader is
+native code that trusts the sizes and indices that it finds, whereas NumPy checks every one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..data.cascade import Floats, Integers
+from .logistic import class_probabilities
+
+_SILENT_AND_REPEATABLE = {
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+_ROWS_PER_BATCH = 128
+
+
+@dataclass(frozen=True)
+class BoostedTrees:
+    """Rows must be finite. `lightgbm.Booster(model_str=text)` opens the trees too."""
+
+    text: str
+    present: Integers
+    class_count: int
+
+    @classmethod
+    def fit(
+        cls, rows: Floats, labels: Integers, class_count: int, settings: Mapping[str, Any]
+    ) -> Self:
+        """`settings` are LightGBM's, and must leave every split a plain threshold."""
+        import lightgbm
+
+        present, targets = np.unique(labels, return_inverse=True)
+        objective: dict[str, Any] = {"objective": "binary"}
+        if len(present) > 2:
+            objective = {"objective": "multiclass", "num_class": len(present)}
+        booster = lightgbm.train(
+            {**settings, **objective, **_SILENT_AND_REPEATABLE},
+            lightgbm.Dataset(rows, targets),
+            keep_training_booster=True,
+        )
+        return cls(booster.model_to_string(), present, class_count)
+
+    def predict(self, rows: Floats) -> Floats:
+        forest = _read(self.text)
+        # Each round grows a tree per class. Of two classes, only the second has trees.
+        scored = len(self.present) if len(self.present) > 2 else 1
+        scores = np.zeros((len(rows), len(self.present)))
+        for start in range(0, len(rows), _ROWS_PER_BATCH):
+            batch = slice(start, start + _ROWS_PER_BATCH)
+            values = _leaf_values(forest, rows[batch])
+            scores[batch, -scored:] = values.reshape(len(values), -1, scored).sum(axis=1)
+        return class_probabilities(scores, self.present, self.class_count)
+
+
+class _Forest(NamedTuple):
+    """The nodes of all trees. A leaf is its own child, so a row that reaches one stays there."""
+
+    roots: Integers
+    columns: Integers
+    thresholds: Floats
+    children: Integers
+    """Node n's left child is at 2n, and its right child at 2n + 1."""
+    values: Floats
+    most_splits: int
+
+
+def _read(text: str) -> _Forest:
+    roots, trees, first, most_splits = [], [], 0, 0
+    for block in text.partition("end of trees")[0].split("\nTree=")[1:]:
+        fields = dict(line.split("=") for line in block.splitlines() if "=" in line)
+        columns, left, right = (
+            np.array(fields[name].split(), np.int64)
+            for name in ("split_feature", "left_child", "right_child")
+        )
+        thresholds, values = (
+            np.array(fields[name].split(), float) for name in ("threshold", "leaf_value")
+        )
+        splits, leaves = len(columns), np.arange(len(values))
+        # The text calls leaf i "~i". Here the leaves are numbered after the splits.
+        children = np.column_stack([np.append(left, ~leaves), np.append(right, ~leaves)]).ravel()
+        trees.append(
+            (
+                np.append(columns, np.zeros_like(leaves)),
+                np.append(thresholds, np.zeros_like(values)),
+                first + np.where(children < 0, splits + ~children, children),
+                np.append(np.zeros(splits), values),
+            )
+        )
+        roots.append(first)
+        first += splits + len(leaves)
+        most_splits = max(most_splits, splits)
+    columns, thresholds, children, values = map(np.concatenate, zip(*trees, strict=True))
+    return _Forest(np.array(roots), columns, thresholds, children, values, most_splits)
+
+
+def _leaf_values(forest: _Forest, rows: Floats) -> Floats:
+    """By row and tree, the value of the leaf that the row falls in."""
+    nodes = np.tile(forest.roots, (len(rows), 1))
+    row_starts = np.arange(len(rows))[:, None] * rows.shape[1]
+    for _ in range(forest.most_splits):
+        goes_right = rows.take(row_starts + forest.columns[nodes]) > forest.thresholds[nodes]
+        nodes, before = forest.children[2 * nodes + goes_right], nodes
+        if np.array_equal(nodes, before):
+            break
+    return forest.values[nodes]
