@@ -1,17 +1,22 @@
 """From a path to a pruned dataset, whatever its format."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import InputError
 from ..files import StrPath
 from .dataset import Dataset
-from .readers import tables, third_party, twitter, wico
+from .readers import post_table, third_party, three_tables, twitter, wico
 from .reading import Reading, feature_names
 from .simulator import simulate
 from .source import open_source
 
-Data = Dataset | StrPath | None
+if TYPE_CHECKING:
+    import pandas as pd
+
+Data: TypeAlias = "Dataset | StrPath | pd.DataFrame | None"
 
 
 def load(
@@ -24,7 +29,7 @@ def load(
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,
 ) -> Dataset:
-    """Read a folder, archive or table; without one, simulate. `prune` defaults to "spread".
+    """Read a path or a data frame; without one, simulate. `prune` defaults to "spread".
 
     `until` and `first` cut each cascade to a deadline and to a number of posts. `features` names
     the extra columns that are to reach plugins. `columns` maps our names to a table's own, and
@@ -34,7 +39,10 @@ def load(
     if data is None:
         data = simulate()
     if not isinstance(data, Dataset):
-        data = _read(Path(data).expanduser(), reading)
+        if isinstance(data, str | os.PathLike):
+            data = _read(Path(data).expanduser(), reading)
+        else:
+            data = post_table.read_frame(data, reading)
         prune = prune or "spread"
     if features is not None:
         data = data.with_features(reading.features)
@@ -45,16 +53,18 @@ def _read(path: Path, reading: Reading) -> Dataset:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     with open_source(path) as source:
-        readers = [reader for reader in (wico, twitter, tables) if reader.recognises(source)]
+        readers = [reader for reader in (wico, twitter, three_tables) if reader.recognises(source)]
         if len(readers) > 1:
             formats = " and ".join(reader.FORMAT for reader in readers)
             raise InputError(f"{path} holds more than one dataset ({formats}); give just one")
         if readers:
             dataset: Dataset = readers[0].read(source, reading)
             return dataset
-    if (other := third_party.read(path)) is not None:
-        return other
+        if (other := third_party.read(path)) is not None:
+            return other
+        if post_table.recognises(source):
+            return post_table.read(source, reading)
     raise InputError(
-        f"no dataset found in {path}. Expected a folder or zip with {wico.FORMAT}, "
-        f"{twitter.FORMAT}, or {tables.FORMAT}"
+        f"no dataset found in {path}. Expected {post_table.FORMAT}, or a folder or zip with "
+        f"{wico.FORMAT}, {twitter.FORMAT}, or {three_tables.FORMAT}"
     )

@@ -1,8 +1,9 @@
 """How run files spell classes, and what they are called."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..data.dataset import WICO_CLASSES, Dataset
 from ..errors import InputError
@@ -55,8 +56,27 @@ class Naming:
 
 
 def task_of(file_name: str) -> str | None:
-    """The task that a run file's name gives."""
-    if match := re.search(r"_(\d{3})\.txt$", file_name):
-        return next((task for task, runs in OFFICIAL_RUNS.items() if int(match[1]) in runs), None)
-    match = re.search(rf"_({'|'.join(CODES)})_\d+\.csv$", file_name)
-    return match[1] if match else None
+    """The task that a run file's name gives, even after a download has added " (1)" to it."""
+    if match := re.search(rf"_({'|'.join(CODES)})_\d+(?!\w)", file_name, re.IGNORECASE):
+        return match[1].lower()
+    # Runs of MediaEval's text task have the same codes, and numbers that begin with 0.
+    hundreds = "[01]" if file_name.upper().startswith("ME20FND") else "1"
+    if numbers := re.findall(rf"_{hundreds}(\d\d)(?!\w)", file_name):
+        run = 100 + int(numbers[-1])
+        return next((task for task, runs in OFFICIAL_RUNS.items() if run in runs), None)
+    return None
+
+
+def require_fitting_codes(path: Path, task: str, given: Set[str]) -> None:
+    """A task that was only guessed, from the file's name or by default, must fit the codes."""
+    answers = given - {"-1"}
+    if task == "multiclass" and "0" in answers and answers <= {"0", "1"}:
+        raise InputError(
+            f"{path} has only the codes 0 and 1, so its task is unclear; give --task binary or "
+            '--task conspiracy, or --task multiclass if 0 means "cannot determine"'
+        )
+    if task != "multiclass" and answers & {"2", "3"}:
+        raise InputError(
+            f"{path} is named as a {task} run, but has the codes of a multiclass one; "
+            "say which it is with --task"
+        )

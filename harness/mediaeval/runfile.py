@@ -1,48 +1,61 @@
 """Reading `id,code` files, and checking their ids."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..data import cells
+from ..data import tables
 from ..data.readers.wico import canonical_id
 from ..data.source import read_file
-from ..data.table import read_table
 from ..errors import InputError, some
 
 PROVENANCE_FORMAT = "cascade-harness-run"
 PROVENANCE_VERSION = 1
 
-_COLUMNS = {
-    "id": ("cascade", "cascade_id", "tweet_id", "graph", "graph_id"),
-    "code": ("label", "class", "prediction", "predicted"),
-}
+_LAYOUT = tables.Layout(
+    {
+        "id": ("cascade", "cascade_id", "tweet_id", "graph", "graph_id"),
+        "code": ("label", "class", "prediction", "predicted"),
+    },
+    unnamed=lambda cells: ["id", "code"],
+)
 
-Answers = dict[str, tuple[int, str]]
-"""By id: the line, and the code or label there."""
+
+@dataclass(frozen=True)
+class Answers:
+    codes: dict[str, str]
+    """The code or label by id, in the file's order."""
+    locate: Callable[[int], str]
+
+    def where(self, key: str) -> str:
+        return self.locate(list(self.codes).index(key))
 
 
 def read_answers(path: Path) -> Answers:
-    table = read_table(str(path), read_file(path), _COLUMNS, header_optional=True)
-    answers: Answers = {}
-    for line, (key, code) in table.parse(id=cells.identifier, code=cells.identifier):
-        first, _ = answers.setdefault(canonical_id(key), (line, code))
-        if first != line:
-            raise table.error(line, f"id {key} is repeated; it is also on line {first}")
-    if not answers:
+    table = tables.read_path(path, _LAYOUT)
+    keys, column = tables.ids(table["id"]).to_pylist(), table["code"]
+    if not keys:
         raise InputError(f"{path} is empty")
-    return answers
+    codes = tables.labels(column).to_pylist()
+    rows: dict[str, int] = {}
+    for row, (key, code) in enumerate(zip(keys, codes, strict=True)):
+        if not code:
+            raise column.error(row, f"{column.name} is missing")
+        if (first := rows.setdefault(canonical_id(key), row)) != row:
+            raise column.error(row, f"id {key} is repeated; it is also in {table.locate(first)}")
+    return Answers(dict(zip(rows, codes, strict=True)), table.locate)
 
 
 def require_ids(path: Path, answers: Answers, expected: Collection[str]) -> None:
     wanted = set(expected)
-    unknown = [key for key in answers if key not in wanted]
-    missing = [key for key in expected if key not in answers]
+    unknown = [key for key in answers.codes if key not in wanted]
+    missing = [key for key in expected if key not in answers.codes]
     if not unknown and not missing:
         return
-    if all(key.isdecimal() and len(key) < 30 for key in (*answers, *wanted)):
-        numbers, right = sorted(map(int, answers)), sorted(map(int, wanted))
+    if all(key.isdecimal() and len(key) < 30 for key in (*answers.codes, *wanted)):
+        numbers, right = sorted(map(int, answers.codes)), sorted(map(int, wanted))
         for shift, word in (1, "low"), (-1, "high"):
             if [number + shift for number in numbers] == right:
                 raise InputError(
@@ -53,9 +66,7 @@ def require_ids(path: Path, answers: Answers, expected: Collection[str]) -> None
             raise InputError(f"{path}: the ids are row numbers; write each cascade's own id")
     problems = []
     if unknown:
-        problems.append(
-            f"unknown ids (the first on line {answers[unknown[0]][0]}): {some(unknown)}"
-        )
+        problems.append(f"unknown ids (the first in {answers.where(unknown[0])}): {some(unknown)}")
     if missing:
         problems.append(f"missing ids: {some(missing)}")
     raise InputError(f"{path}: {'; '.join(problems)}")

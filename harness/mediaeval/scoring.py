@@ -10,7 +10,7 @@ from ..data.loading import Data, load
 from ..errors import InputError, require_choice, some
 from ..files import StrPath
 from ..metrics import scores
-from .codes import CODES, codes_of, task_of
+from .codes import CODES, codes_of, require_fitting_codes, task_of
 from .runfile import Answers, read_answers, read_provenance, require_ids
 from .tasks import MERGED_CLASSES
 from .truth import read_truth
@@ -37,11 +37,13 @@ def score(
     """
     path = Path(run_file)
     answers, provenance = read_answers(path), read_provenance(path) or {}
-    task = task or provenance.get("task") or task_of(path.name) or "multiclass"
+    stated = task or provenance.get("task")
+    task = stated or task_of(path.name) or "multiclass"
     require_choice("task", task, tuple(MERGED_CLASSES))
+    size, given = len(answers.codes), set(answers.codes.values())
     ids, simulated = provenance.get("ids"), provenance.get("simulated", False)
     codes = provenance.get("codes") if task == provenance.get("task") else None
-    if codes is None and path.name.startswith("ME20FND"):
+    if codes is None and path.name.upper().startswith("ME20FND"):
         codes = list(CODES[task].values())
     if data is not None:
         dataset = load(data)
@@ -51,31 +53,32 @@ def score(
         ids, codes, simulated = list(known.answers), known.codes, simulated or known.simulated
     if ids is not None:
         require_ids(path, answers, ids)
-    elif set(answers) == set(map(str, range(len(answers)))):
-        require_ids(path, answers, [str(row + 1) for row in range(len(answers))])
+    elif set(answers.codes) == set(map(str, range(size))):
+        require_ids(path, answers, [str(row + 1) for row in range(size)])
     if codes is None:
-        given = {code for _, code in answers.values()}
         coded = any(code.isdecimal() for code in given)
         codes = list(CODES[task].values()) if coded else sorted(given)
+    if not stated and list(codes) == list(CODES[task].values()):
+        require_fitting_codes(path, task, given)
 
-    predicted = _class_numbers(path, answers, codes, task)
+    predicted = _class_numbers(answers, codes, task)
     undetermined = list(predicted.values()).count(len(codes))
     if not known:
-        return Score(task, len(answers), undetermined, ids is not None, simulated)
+        return Score(task, size, undetermined, ids is not None, simulated)
     labels = np.array([codes.index(code) for code in known.answers.values()])
     guesses = np.array([predicted[key] for key in known.answers])
     measured = scores.mcc(labels, guesses), scores.accuracy(labels, guesses)
-    return Score(task, len(answers), undetermined, True, simulated, *measured)
+    return Score(task, size, undetermined, True, simulated, *measured)
 
 
-def _class_numbers(path: Path, answers: Answers, codes: Sequence[str], task: str) -> dict[str, int]:
+def _class_numbers(answers: Answers, codes: Sequence[str], task: str) -> dict[str, int]:
     """An answer of "cannot determine" gets the number after the last class."""
     coded = list(codes) == list(CODES[task].values())
     abstentions = ("-1", "0") if coded else ("-1",)
     number = dict.fromkeys(abstentions, len(codes)) | {code: n for n, code in enumerate(codes)}
-    for line, code in answers.values():
+    for key, code in answers.codes.items():
         if code not in number:
             raise InputError(
-                f"{path}, line {line}: bad code {code!r}; the {task} task has {some(codes, 20)}"
+                f"{answers.where(key)}: bad code {code!r}; the {task} task has {some(codes, 20)}"
             )
-    return {key: number[code] for key, (_, code) in answers.items()}
+    return {key: number[code] for key, code in answers.codes.items()}

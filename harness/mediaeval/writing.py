@@ -36,7 +36,7 @@ def write_run(
             draft = Path(scratch) / "run.txt"
             write_atomically(draft, csv_text(answers.items()).encode())
             write_atomically(provenance_path(draft), json.dumps(provenance).encode())
-            read_back = {key: code for key, (_, code) in read_answers(draft).items()}
+            read_back = read_answers(draft).codes
             if changed := [key for key in answers if read_back.get(key) != answers[key]]:
                 raise InputError(f"a run file cannot hold the id or class of {some(changed)}")
             while True:

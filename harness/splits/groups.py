@@ -7,13 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data import cells
 from ..data.cascade import Cascade, Integers, twin_digest
 from ..data.dataset import Dataset
-from ..data.readers.labels import CASCADE_COLUMN
-from ..data.readers.wico import canonical_id
-from ..data.source import read_file
-from ..data.table import read_table
+from ..data.readers.labels import read_groups
 from ..errors import InputError, require_choice, some
 from ..files import StrPath
 
@@ -34,20 +30,10 @@ def group_keys(dataset: Dataset, split: str, groups: Groups) -> list[Hashable]:
     if isinstance(groups, Mapping):
         name, named = "groups", {str(key): str(group) for key, group in groups.items()}
     else:
-        name, named = os.fspath(groups), _read_groups(Path(groups))
+        name, named = os.fspath(groups), read_groups(Path(groups))
     if absent := [key for key in dataset.ids if key not in named]:
         raise InputError(f"{name} gives no group for cascade {some(sorted(absent))}")
     return [named[key] for key in dataset.ids]
-
-
-def _read_groups(path: Path) -> dict[str, str]:
-    columns = CASCADE_COLUMN | {"group": ("group_id", "event")}
-    table = read_table(str(path), read_file(path), columns, header_optional=True)
-    groups: dict[str, str] = {}
-    for line, (key, group) in table.parse(cascade=cells.identifier, group=cells.identifier):
-        if (earlier := groups.setdefault(canonical_id(key), group)) != group:
-            raise table.error(line, f"cascade {key} is already in group {earlier}")
-    return groups
 
 
 def twin_sets(dataset: Dataset) -> list[list[int]]:

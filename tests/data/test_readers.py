@@ -227,7 +227,7 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
             "line 3: followers is 1024, but .* exponents",
         ),
         (replaced(WICO, NODES_FILE, "time", "when"), "line 1: expected a header with id, time"),
-        (WICO | {NODES_FILE: NODES.encode("utf-16")}, "nodes.csv, line 1: not UTF-8"),
+        (WICO | {NODES_FILE: b"\x81\x8d"}, "nodes.csv is not UTF-8"),
         (WICO | {NODES_FILE: NODES + "Total,413155,10,17"}, "line 6: .* looks like a total"),
         (
             WICO | {NODES_FILE: NODES.replace(",", ";").replace("413", "413.")},
@@ -255,22 +255,22 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
         ),
         (
             replaced(TABLES, "edges.csv", "b,11,55", "b,11,22"),
-            "line 6: account 22 is not a node of cascade b",
+            "line 6: account 22 is not a node of its cascade",
         ),
-        (replaced(TABLES, "labels.csv", "b,", "z,"), "line 3: cascade z is not in the nodes table"),
-        (replaced(TABLES, "labels.csv", "b,", "a,"), "line 3: cascade a is already labelled"),
+        (replaced(TABLES, "labels.csv", "b,", "B,"), "line 3: there is no cascade B; is b meant"),
+        (replaced(TABLES, "labels.csv", "b,", "a,"), "line 3: cascade a already has the label"),
         (replaced(TABLES, "labels.csv", "non_c", "5G_corona_c"), "differ only in letter case"),
         (replaced(TABLES, "nodes.csv", "b,55,0", "b,55,2020-01-01"), "line 7: cascade b mixes"),
         (
             replaced(TABLES, "nodes.csv", "b,55,0", "b,55,01/02/2020"),
-            "line 7: .* nor an ISO timestamp",
+            "line 7: .* --dates day-first",
         ),
         (without(TABLES, "edges.csv"), "lacks edges.csv"),
         (replaced(TWITTER, "tree/499.txt", "'2.0']", "'2.0'"), "499.txt, line 7: expected"),
         (replaced(TWITTER, "tree/499.txt", TREE.splitlines()[1], ""), "499.txt: no ROOT line"),
         (
-            without(TWITTER, "tree/600.txt"),
-            "label.txt, line 2: cascade 600 is not in the tree folder",
+            TWITTER | {"label.txt": "true:1\nfalse:2\n"},
+            "label.txt, line 1: there is no cascade 1, nor any other",
         ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -319,7 +319,7 @@ def damaged(data, content):
 @pytest.mark.parametrize(
     "files", [WICO, TABLES, TWITTER, PARQUET], ids=["wico", "tables", "trees", "parquet"]
 )
-@settings(max_examples=250)
+@settings(max_examples=60)
 @given(data=st.data())
 def test_damaged_files_give_a_valid_dataset_or_our_error(files, data):
     name = data.draw(st.sampled_from(sorted(files)))

@@ -148,7 +148,7 @@ def test_other_datasets_get_their_own_class_names_as_text():
     [
         ("1,1\n2,2\n", "missing ids: 3"),
         ("1,1\n2,2\n2,2\n3,3\n", "line 3: id 2 is repeated"),
-        ("1,1\n2,2\n3,3\n9,1\n", r"unknown ids \(the first on line 4\): 9"),
+        ("1,1\n2,2\n3,3\n9,1\n", r"unknown ids \(the first in run.txt, line 4\): 9"),
         ("0,1\n1,2\n2,3\n", "off by one"),
         ("2,1\n3,2\n4,3\n", "off by one"),
         ("1,1\n2,4\n3,3\n", "line 2: bad code '4'"),

@@ -1,24 +1,203 @@
-"""Tables that give each cascade a class or a group."""
+"""Tables that give each cascade a class, a group or a part."""
 
-from collections.abc import Collection
+from __future__ import annotations
 
-from .. import cells
-from ..table import Table
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-CASCADE_COLUMN = {"cascade": ("cascade_id", "id")}
+import numpy as np
+
+from ...errors import InputError
+from .. import tables
+from ..dataset import natural_order
+from ..tables.header import spelling
+from . import columns
+from .wico import canonical_id
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from ..cascade import Floats
+    from ..reading import Reading
+    from ..source import Source
+
+_PART_OF = {
+    word: part
+    for part, words in {
+        "train": "train training",
+        "validation": "validation validate valid val dev development",
+        "test": "test testing",
+    }.items()
+    for word in words.split()
+}
+_VAGUE = columns.VAGUE_NAMES | {"cascade": columns.cascade_names(None)}
+_TWITTER_CLASSES = ("true", "false", "unverified", "non-rumor", "news")
+# As scikit-learn's PredefinedSplit writes it.
+_NEVER_TESTED = "-1"
+# A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
+_DIGITS_KEPT = 15
 
 
-def collect_labels(table: Table, known: Collection[str], home: str) -> dict[str, str]:
-    """An empty label leaves its cascade unlabelled."""
-    labels: dict[str, str] = {}
-    spellings: dict[str, str] = {}
-    for line, values in table.parse(cascade=cells.identifier, label=cells.label):
-        row = dict(zip(table.columns, values, strict=True))
-        key, label = row["cascade"], row["label"]
-        if key not in known:
-            raise table.error(line, f"cascade {key} is not in {home}")
-        if labels.setdefault(key, label) != label:
-            raise table.error(line, f"cascade {key} is already labelled {labels[key]!r}")
-        if (other := spellings.setdefault(label.casefold(), label)) != label:
-            raise table.error(line, f"labels {label!r} and {other!r} differ only in letter case")
-    return {key: label for key, label in labels.items() if label}
+def _group_names(column: tables.Column) -> pa.Array:
+    """Empty where a row has no group."""
+    return tables.labels(replace(column, cells=tables.ids(column, optional=True)))
+
+
+def _part_names(column: tables.Column) -> pa.Array:
+    """Each row's part as train, validation or test, or empty."""
+    import pyarrow as pa
+
+    codes, written = tables.distinct(column.text())
+    parts = [_PART_OF.get(spelling(word)) if word else "" for word in written.to_pylist()]
+    named = pa.array(parts, written.type).take(codes)
+    column.refuse(named.is_null(), "{name} {cell!r} is not train, validation or test")
+    return named
+
+
+def values_of(table: tables.Table, name: str) -> pa.Array:
+    """The table's label, group or part in each row, or an empty text."""
+    read = {"label": tables.labels, "group": _group_names, "part": _part_names}[name]
+    return read(table[name])
+
+
+def by_cascade(table: tables.Table, name: str, keys: Sequence[str]) -> dict[str, str]:
+    """The values that are not empty. A cascade's rows must agree."""
+    found: dict[str, str] = {}
+    for row, (key, value) in enumerate(zip(keys, values_of(table, name).to_pylist(), strict=True)):
+        if (earlier := found.setdefault(key, value)) != value:
+            raise table[name].error(row, f"cascade {key} already has the {name} {earlier!r}")
+    return {key: value for key, value in found.items() if value}
+
+
+def read_labels_table(source: Source, reading: Reading) -> tables.Table | None:
+    if not (name := tables.only(source, "labels")):
+        return None
+    layout = columns.user_layout(
+        reading,
+        ("cascade", "label"),
+        ("group", "part"),
+        elsewhere=("cascade",),
+        cascade=columns.cascade_names(reading),
+    )
+    return tables.read_from(source, name, layout)
+
+
+def about_cascades(
+    table: tables.Table | None, known: pa.Array, reading: Reading, repairs: Counter[str]
+) -> tuple[dict[str, pa.Array], dict[str, Floats]]:
+    """What a labels table says of each known cascade: label, group and part; and its features."""
+    if table is None:
+        return {}, {}
+    ids = tables.ids(table["cascade"])
+    keys, rows = ids.to_pylist(), tables.positions(known, ids)
+    collect_labels(table, known.to_pylist(), repairs)
+    about, features = {}, {}
+    for name in filter(table.__contains__, columns.ABOUT_CASCADES):
+        by_cascade(table, name, keys)
+        about[name] = tables.take(values_of(table, name), rows)
+    for name, values in columns.features(table, reading).items():
+        first = values[tables.positions(ids, ids)]
+        agrees = (values == first) | (np.isnan(values) & np.isnan(first))
+        table.other(name).refuse(
+            ~agrees.reshape(len(keys), -1).all(axis=1), "its cascade already has another {name}"
+        )
+        # The row -1, of a cascade that the table lacks, is this added one.
+        features[name] = np.insert(values, len(values), np.nan, axis=0)[rows]
+    return about, features
+
+
+def collect_labels(
+    table: tables.Table, known: Sequence[str], repairs: Counter[str]
+) -> dict[str, str]:
+    """An empty label leaves its cascade unlabelled. One for an absent cascade is left out."""
+    column = table["cascade"]
+    keys = tables.ids(column).to_pylist()
+    labels = by_cascade(table, "label", keys)
+    present = {key: labels[key] for key in known if key in labels}
+    absent = [key for key in labels if key not in present]
+    # Deleted posts leave labels behind, but a damaged id must not pass for one of those.
+    unlabelled = {_loosely(key): key for key in known if key not in labels} if absent else {}
+    for key in absent:
+        if similar := unlabelled.get(_loosely(key)):
+            raise column.error(keys.index(key), f"there is no cascade {key}; is {similar} meant?")
+    if absent and not present:
+        raise column.error(
+            keys.index(absent[0]), f"there is no cascade {absent[0]}, nor any other labelled here"
+        )
+    repairs["labels of cascades that are not in the data, left out"] += len(absent)
+    return present
+
+
+def _loosely(key: str) -> str:
+    digits = key.lstrip("0")
+    return digits[:_DIGITS_KEPT].ljust(len(digits), "0") if key.isdigit() else key.casefold()
+
+
+def read_groups(path: Path) -> dict[str, str]:
+    """Each cascade's group, from `cascade,group` rows or a file like Twitter16_label_All.txt."""
+
+    def unnamed(cells: list[str]) -> list[str]:
+        if len(cells) > 2 and cells[0].lower() in _TWITTER_CLASSES:
+            return ["", "group", "cascade", *[""] * (len(cells) - 3)]
+        return ["cascade", "group"]
+
+    layout = tables.Layout(columns.usual("cascade", "group"), vague=_VAGUE, unnamed=unnamed)
+    table = tables.read_path(path, layout)
+    table["group"].refuse(tables.is_missing(table["group"]), "{name} is missing")
+    return by_cascade(table, "group", _cascade_ids(table))
+
+
+def read_parts(path: Path) -> list[list[dict[str, str]]]:
+    """Repeats of folds, each of which gives cascades a part: train, validation or test.
+
+    The rows are `cascade,part`, or `cascade,fold`, or both with a `repeat` as `harness folds`
+    writes them. Without parts, a fold lists only the cascades that it tests, and is meant to train
+    on all others, those that are in no fold included.
+    """
+    layout = tables.Layout(
+        columns.usual("cascade"),
+        {
+            "part": ("split", "partition", "set", "subset"),
+            "fold": ("fold_id", "test_fold", "kfold"),
+            "repeat": ("repetition",),
+        },
+        vague=_VAGUE,
+        unnamed=lambda cells: ["cascade", "fold"],
+    )
+    table = tables.read_path(path, layout)
+    keys = _cascade_ids(table)
+    folds: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    tested_in: dict[tuple[str, str], str] = {}
+    for row, (key, repeat, fold, part) in enumerate(zip(keys, *_placings(table), strict=True)):
+        if part and (earlier := folds[repeat][fold].setdefault(key, part)) != part:
+            raise table["cascade"].error(row, f"cascade {key} is already in the {earlier} part")
+        if part == "test" and (earlier := tested_in.setdefault((repeat, key), fold)) != fold:
+            raise table["cascade"].error(row, f"cascade {key} is already tested in fold {earlier}")
+    if not tested_in:
+        raise InputError(f"{path} puts no cascade in a test part")
+    return [
+        [folds[repeat][fold] for fold in sorted(folds[repeat], key=natural_order)]
+        for repeat in sorted(folds, key=natural_order)
+    ]
+
+
+def _placings(table: tables.Table) -> tuple[list[str], list[str], list[str]]:
+    """Each row's repeat, fold and part."""
+    if "part" not in table and "fold" not in table:
+        raise InputError(f"{table.name}: expected a header with cascade, and part or fold")
+    blank = [""] * len(table["cascade"].cells)
+    repeats = tables.ids(table["repeat"]).to_pylist() if "repeat" in table else blank
+    if "part" in table:
+        folds = tables.ids(table["fold"]).to_pylist() if "fold" in table else blank
+        return repeats, folds, _part_names(table["part"]).to_pylist()
+    if any(spelling(word) in _PART_OF for word in table["fold"].text().unique().to_pylist()):
+        return repeats, blank, _part_names(table["fold"]).to_pylist()
+    folds = _group_names(table["fold"]).to_pylist()
+    return repeats, folds, ["" if fold in ("", _NEVER_TESTED) else "test" for fold in folds]
+
+
+def _cascade_ids(table: tables.Table) -> list[str]:
+    return [canonical_id(key) for key in tables.ids(table["cascade"]).to_pylist()]

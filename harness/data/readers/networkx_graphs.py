@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from ...errors import InputError, require_choice
-from .. import cells
+from .. import tables
 from ..accounts import account_numbers
 from ..cascade import Cascade, build_cascade
 from ..dataset import Dataset, build_dataset
@@ -56,24 +56,25 @@ def _class_name(label: Any) -> str:
 
 
 def _cascade(where: str, graph: nx.DiGraph, meaning: str, repairs: Counter[str]) -> Cascade:
+    import pyarrow as pa
+
     if not graph.is_directed() or not len(graph):
         raise InputError(f"{where}: expected a directed graph with at least one node")
     require_within_limits(where, len(graph), graph.number_of_edges())
     profiled = any("friends" in data or "followers" in data for data in graph.nodes.values())
     counted = ("friends", "followers") if profiled else ()
-    accounts, rows, clocks = [], [], set()
-    for node, data in graph.nodes.items():
-        try:
-            accounts.append(cells.identifier("account", str(data.get("account", node))))
-            time, clock = cells.moment("time", str(data.get("time", "")))
-            rows.append([time, *(cells.count(key, str(data.get(key, ""))) for key in counted)])
-        except ValueError as cause:
-            raise InputError(f"{where}, node {node}: {cause}") from None
-        clocks.add(clock)
-    if len(clocks) > 1:
-        raise InputError(f"{where} mixes {' and '.join(sorted(clocks))}")
+    nodes = list(graph)
+
+    def column(key: str) -> tables.Column:
+        given = graph.nodes(data=key)
+        cells = ((node if key == "account" else "") if v is None else v for node, v in given)
+        text = pa.array(map(str, cells), pa.large_string())
+        return tables.Column(key, text, lambda row: f"{where}, node {nodes[row]}")
+
+    accounts, clocked = tables.ids(column("account")).to_pylist(), tables.times(column("time"))
+    clocked.require_one_clock(None)
     row_of = {node: row for row, node in enumerate(graph)}
     pairs = np.array([(row_of[a], row_of[b]) for a, b in graph.edges()], np.int64).reshape(-1, 2)
     follows = pairs if meaning == "follows" else pairs[:, ::-1]
-    times, *counts = np.array(rows).T
+    times, counts = clocked.seconds, [tables.counts(column(key)) for key in counted]
     return build_cascade(where, account_numbers(accounts), times, follows, *counts, repairs=repairs)

@@ -7,21 +7,30 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ...errors import InputError
+from .. import tables
 from ..accounts import account_numbers
 from ..cascade import Cascade, build_cascade
 from ..dataset import Dataset, build_dataset
 from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
 from ..reading import Reading
 from ..source import Source, two_datasets
-from ..table import decode, read_table
+from . import columns
 from .labels import collect_labels
 
 FORMAT = "Twitter15/16 trees"
 
 _TREE_FILE = re.compile(r"(?:^|/)tree/[^/]*\d\.txt$", re.IGNORECASE)
 _NODE = re.compile(r"\[(\w+),(\w+),(-?\d{1,12}(?:\.\d+)?(?:e-\d+)?)\]", re.ASCII)
+# Since November 2010, a tweet's id is its milliseconds after this epoch and 22 further bits.
+TWITTER_EPOCH_MS = 1_288_834_974_657
+_TIMED_ID = re.compile(r"[0-9]{12,19}")
 _DECORATION = str.maketrans("", "", "'\" \t")
-_LABEL_COLUMNS = {"label": ("class",), "cascade": ("id", "tweet", "tweet_id", "source_tweet_id")}
+_LABELS = tables.Layout(
+    columns.usual("label", "cascade"),
+    vague={"cascade": columns.cascade_names(None)},
+    unnamed=lambda cells: ["label", "cascade"],
+    separators=":,;\t ",
+)
 
 Node = tuple[str, str, float]
 
@@ -44,15 +53,15 @@ def read(source: Source, reading: Reading) -> Dataset:
     }
     labels = {}
     if name := source.only("label.txt"):
-        table = read_table(
-            name, source.read(name), _LABEL_COLUMNS, header_optional=True, separators=":,;\t "
-        )
-        labels = collect_labels(table, cascades.keys(), "the tree folder")
-    return build_dataset(str(source.path), cascades, labels, repairs)
+        table = tables.read_bytes(name, source.read(name), _LABELS)
+        labels = collect_labels(table, list(cascades), repairs)
+    tweets = {key: int(key) for key in cascades if _TIMED_ID.fullmatch(key)}
+    starts = {key: ((tweet >> 22) + TWITTER_EPOCH_MS) / 1000 for key, tweet in tweets.items()}
+    return build_dataset(str(source.path), cascades, labels, repairs, starts=starts)
 
 
 def _read_tree(name: str, data: bytes, repairs: Counter[str]) -> Cascade:
-    nodes, edges, root = _parse(name, decode(name, data), repairs)
+    nodes, edges, root = _parse(name, tables.decode(name, data), repairs)
     # Sorting settles the order of an account that posted twice at one time.
     ordered = sorted(nodes.keys())
     place = np.argsort([nodes[node] for node in ordered])

@@ -1,20 +1,21 @@
 """WICO Graph and MediaEval 2020: a folder per cascade inside a folder per class."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...errors import InputError
-from .. import cells
+from .. import tables
 from ..accounts import account_number, account_numbers
 from ..cascade import Cascade, Floats, Integers, build_cascade
 from ..dataset import WICO_CLASSES, Dataset, build_dataset
 from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
 from ..reading import Reading
 from ..source import Source, two_datasets
-from ..table import read_table
 
 FORMAT = "cascade folders of nodes.csv and edges.txt"
 TEST_FOLDER = "test_graphs"
@@ -139,47 +140,44 @@ def _published_edges(data: bytes, accounts: Integers) -> Integers | None:
     return rows.reshape(-1, 2) if (accounts[rows] == ends).all() else None
 
 
-def _exponent(column: str, cell: str) -> float:
-    if (value := cells.count(column, cell)) > _MAX_EXPONENT:
-        raise ValueError(f"{column} is {cell}, but this format holds base-2 exponents, not counts")
-    return value
+def _exponents(column: tables.Column) -> Floats:
+    values = tables.counts(column, optional=True)
+    column.refuse(
+        values > _MAX_EXPONENT,
+        "{name} is {cell}, but this format holds base-2 exponents, not counts",
+    )
+    return values
 
 
 def _any_nodes(name: str, data: bytes) -> tuple[Integers, Floats]:
-    table = read_table(name, data, dict.fromkeys(NODES_HEADER.split(","), ()))
-    rows: dict[str, Sequence[float]] = {}
-    for line, (account, *values) in table.parse(
-        id=cells.identifier, time=cells.number, friends=_exponent, followers=_exponent
-    ):
-        if rows.setdefault(account, values) is not values:
-            raise table.error(line, f"account {account} appears twice in this cascade")
-        require_within_limits(f"{name}, line {line}", nodes=len(rows))
-    if not rows:
+    table = tables.read_bytes(name, data, tables.Layout(dict.fromkeys(NODES_HEADER.split(","), ())))
+    ids = tables.ids(table["id"])
+    if not len(ids):
         raise InputError(f"{name}: no rows; a cascade has at least its author")
-    return account_numbers(rows), np.array(list(rows.values()))
+    table["id"].refuse(
+        tables.positions(ids, ids) < np.arange(len(ids)),
+        "account {cell} appears twice in this cascade",
+    )
+    counts = (_exponents(table[name]) for name in ("friends", "followers"))
+    values = np.column_stack((tables.numbers(table["time"]), *counts))
+    return account_numbers(ids.to_pylist()), values
 
 
 def _any_edges(name: str, data: bytes, accounts: Integers) -> Integers:
     row_of = {account: row for row, account in enumerate(accounts.tolist())}
-
-    def node(column: str, cell: str) -> int:
-        account = cells.identifier("an account", cell)
-        if (row := row_of.get(account_number(account))) is None:
-            raise ValueError(f"account {account} is not in nodes.csv")
-        return row
-
-    table = read_table(
-        name,
-        data,
+    layout = tables.Layout(
         _EDGE_COLUMNS,
-        header_optional=True,
-        is_value=lambda cell: not cell.isdigit() and account_number(cell) in row_of,
+        unnamed=lambda cells: list(_EDGE_COLUMNS),
+        is_value=lambda cell: account_number(cell) in row_of,
     )
-    follows = []
-    for line, pair in table.parse(follower=node, followed=node):
-        follows.append(pair)
-        require_within_limits(f"{name}, line {line}", edges=len(follows))
-    return np.array(follows, np.int64)
+    table = tables.read_bytes(name, data, layout)
+    ends = []
+    for end in _EDGE_COLUMNS:
+        column = replace(table[end], name="an account")
+        numbers = account_numbers(tables.ids(column).to_pylist()).tolist()
+        ends.append(np.array([row_of.get(number, -1) for number in numbers], np.int64))
+        column.refuse(ends[-1] < 0, "account {cell} is not in nodes.csv")
+    return np.column_stack(ends)
 
 
 def canonical_id(key: str) -> str:

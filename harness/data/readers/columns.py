@@ -1,0 +1,110 @@
+"""The usual names of the columns in users' tables, and the extra columns that become features."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from ...errors import InputError, require_choice
+from .. import tables
+from ..tables.header import Layout, spelling
+
+if TYPE_CHECKING:
+    from ..cascade import Floats
+    from ..reading import Reading
+
+USUAL_NAMES = {
+    "post": ("post_id", "tweet_id", "tid", "status_id", "message_id", "comment_id", "mid"),
+    "parent": (
+        *("parent_id", "parent_post", "parent_post_id", "parent_tweet_id", "parent_tid"),
+        *("reply_to", "reply_to_id", "in_reply_to", "in_reply_to_id", "in_reply_to_tweet_id"),
+        *("in_reply_to_status_id", "retweet_of", "retweeted_status_id"),
+    ),
+    "time": ("timestamp", "created_at"),
+    "account": ("account_id", "user", "user_id"),
+    "cascade": ("cascade_id",),
+    "friends": (
+        *("friends_count", "friend_count", "following", "following_count", "followees"),
+        *("user_friends", "user_friends_count", "user_following", "user_followees"),
+    ),
+    "followers": ("followers_count", "follower_count", "user_followers", "user_followers_count"),
+    "label": ("class",),
+    "group": ("group_id", "event", "event_id"),
+    "part": ("split",),
+}
+VAGUE_NAMES = {
+    "post": ("id_str", "id", "tweet"),
+    "time": ("tweet_date", "datetime", "date_time", "created", "posted_at", "date"),
+    "account": ("author_id", "uid", "author", "screen_name", "username", "user_name"),
+    "cascade": ("thread_id", "thread", "conversation_id"),
+    "label": ("veracity",),
+    "group": ("rumor_id", "rumour_id"),
+}
+"""In order of preference, for a table that has none of the usual names."""
+ABOUT_CASCADES = ("label", "group", "part")
+# In a table with a row per cascade, each may go by its source's id.
+_SOURCE_IDS = ("id", "source_tweet_id", "tweet_id", "tweet", "post", "post_id")
+
+
+def usual(*names: str) -> dict[str, tuple[str, ...]]:
+    return {name: USUAL_NAMES[name] for name in names}
+
+
+def cascade_names(reading: Reading | None, vague: Sequence[str] = _SOURCE_IDS) -> tuple[str, ...]:
+    """The vague names of `cascade` in a second table, which may use the user's own or ours."""
+    chosen = reading.columns.get("cascade", "") if reading else ""
+    return (spelling(chosen), *VAGUE_NAMES["cascade"], *vague)
+
+
+def user_layout(
+    reading: Reading,
+    required: Collection[str],
+    optional: Collection[str],
+    elsewhere: Collection[str] = (),
+    **vague: tuple[str, ...],
+) -> Layout:
+    """The user's own names for the columns `elsewhere` are meant for another table."""
+    for name in reading.columns:
+        require_choice("name on the left of --columns", name, tuple(USUAL_NAMES))
+    names = {*required, *optional}.difference(elsewhere)
+    return Layout(
+        usual(*required),
+        usual(*optional),
+        VAGUE_NAMES | vague,
+        {name: heading for name, heading in reading.columns.items() if name in names},
+        remedy="; name your own columns like --columns time=posted",
+    )
+
+
+def profile_counts(table: tables.Table) -> dict[str, Floats]:
+    """Friends and followers, as far as the table has them. A blank one is NaN."""
+    names = [name for name in ("friends", "followers") if name in table]
+    return {name: tables.counts(table[name], optional=True) for name in names}
+
+
+def features(table: tables.Table, reading: Reading) -> dict[str, Floats]:
+    """The extra columns of this table that were asked for."""
+    asked = [name for name in reading.features if name in table.others]
+    return {name: tables.feature(table.other(name)) for name in asked}
+
+
+def features_left(reading: Reading, *read: tables.Table | None) -> tuple[str, ...]:
+    """The extra columns of numbers that were not asked for."""
+    offered: list[str] = []
+    for table in filter(None, read):
+        for ours, place in table.places.items():
+            if (name := table.headings[place]) in reading.features:
+                raise InputError(
+                    f"{table.name}: {name} is read as {ours}, so it cannot be a feature too; "
+                    f"to read it as a feature alone, add --columns {ours}="
+                )
+        offered += (
+            name
+            for name in table.others
+            if name in reading.features
+            or (table.others.count(name) == 1 and tables.holds_numbers(table, name))
+        )
+    for name in reading.features:
+        if offered.count(name) > 1:
+            raise InputError(f"more than one table has a column {name!r}; rename one of them")
+    return reading.features_left(set(offered))

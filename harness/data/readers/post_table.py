@@ -1,0 +1,151 @@
+"""A user's own table with a row per post, as a file or a data frame."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...errors import InputError
+from .. import tables
+from ..reading import Reading
+from ..source import Source
+from ..tables.header import spelling
+from . import columns
+from .labels import about_cascades, read_labels_table, values_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+    from ..cascade import Floats
+    from ..dataset import Dataset
+
+FORMAT = "a table of posts"
+
+_REQUIRED = ("post", "parent", "time")
+_OPTIONAL = ("account", "cascade", "friends", "followers", *columns.ABOUT_CASCADES)
+
+
+def recognises(source: Source) -> bool:
+    """Any lone table might be one, so this is for what no other reader takes."""
+    return is_table(source) or bool(_inside(source))
+
+
+def read(source: Source, reading: Reading) -> Dataset:
+    if is_table(source):
+        return _build(tables.read_path(source.path, _layout(reading)), reading)
+    labels = read_labels_table(source, reading)
+    layout = _layout(reading, labels)
+    table = tables.read_from(source, _inside(source) or "", layout)
+    return _build(table, reading, labels, str(source.path))
+
+
+def read_frame(frame: pd.DataFrame, reading: Reading) -> Dataset:
+    return _build(tables.read_frame("the data frame", frame, _layout(reading)), reading)
+
+
+def holds_posts(path: Path) -> bool:
+    """Whether this table has the columns of posts."""
+    try:
+        tables.read_path(path, _layout(Reading()))
+    except InputError:
+        return False
+    return True
+
+
+def is_table(source: Source) -> bool:
+    """Whether the path is the table itself: a file that is no archive, or a folder of parts."""
+    if source.path.name.lower().endswith(tables.SUFFIXES):
+        return True
+    return tables.holds_parts(source) or (source.path.is_file() and not source.sizes)
+
+
+def _inside(source: Source) -> str | None:
+    """The table called posts, or else the only one besides the labels."""
+    others = set(tables.find(source)).difference(tables.find(source, "labels"))
+    return tables.only(source, "posts") or (others.pop() if len(others) == 1 else None)
+
+
+def _layout(reading: Reading, labels: tables.Table | None = None) -> tables.Layout:
+    elsewhere = [name for name in columns.ABOUT_CASCADES if labels and name in labels]
+    return columns.user_layout(reading, _REQUIRED, _OPTIONAL, elsewhere)
+
+
+def _build(
+    table: tables.Table, reading: Reading, labels: tables.Table | None = None, name: str = ""
+) -> Dataset:
+    from ..posts import Posts, build_from_posts
+
+    repairs: Counter[str] = Counter()
+    left = columns.features_left(reading, table, labels)
+    post, parent = tables.ids(table["post"]), tables.ids(table["parent"], optional=True)
+    cascade = tables.ids(table["cascade"]) if "cascade" in table else None
+    account = tables.ids(table["account"], optional=True) if "account" in table else None
+    seconds, dated = _times(table, reading, cascade, repairs)
+    counts, per_node = columns.profile_counts(table), columns.features(table, reading)
+    per_cascade = {
+        heading: per_node.pop(heading)
+        for heading in list(per_node)
+        if spelling(heading).startswith("cascade_")
+    }
+    about = {name: values_of(table, name) for name in columns.ABOUT_CASCADES if name in table}
+    if labels:
+        rows, keys = tables.distinct(post if cascade is None else cascade)
+        beside, features = about_cascades(labels, keys, reading, repairs)
+        per_cascade |= {heading: values[rows] for heading, values in features.items()}
+        for column, values in beside.items():
+            about[column] = _merged(table, column, about.get(column), values.take(rows))
+    posts = Posts(
+        post,
+        parent,
+        seconds,
+        account,
+        cascade,
+        counts.get("friends"),
+        counts.get("followers"),
+        per_node,
+        per_cascade,
+        about.get("label"),
+        about.get("group"),
+        about.get("part"),
+        dated,
+        table.locate,
+    )
+    return build_from_posts(name or table.name, posts, repairs, features_left=left)
+
+
+def _times(
+    table: tables.Table, reading: Reading, cascades: pa.Array | None, repairs: Counter[str]
+) -> tuple[Floats, bool]:
+    """Seconds, and whether they count from 1970. Only an article may be without."""
+    column = table["time"]
+    seconds = np.full(len(column.cells), np.nan)
+    is_article = tables.is_missing(column)
+    if is_article.any():
+        is_article = is_article & (
+            tables.is_missing(table["parent"])
+            | tables.matches(table["parent"].text(), r"(-1|0)(\.0)?")
+        )
+        if "account" in table:
+            is_article &= tables.is_missing(table["account"])
+        repairs["sources without a time, begun at their first post"] += int(is_article.sum())
+    rows = np.flatnonzero(~is_article)
+    times = tables.times(column.part(rows), reading.dates)
+    times.require_one_clock(None if cascades is None else cascades.take(rows))
+    seconds[rows] = times.seconds
+    return seconds, bool(times.absolute.all())
+
+
+def _merged(table: tables.Table, name: str, own: pa.Array | None, beside: pa.Array) -> pa.Array:
+    """What the posts say of their cascade, and what the labels table says."""
+    import pyarrow.compute as pc
+
+    if own is None:
+        return beside
+    merged = pc.if_else(pc.equal(beside, ""), own, beside)
+    differs = pc.and_(pc.not_equal(own, ""), pc.not_equal(own, merged))
+    table[name].refuse(differs, "{name} is {cell!r} here, but another in the labels table")
+    return merged

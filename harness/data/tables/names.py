@@ -1,0 +1,136 @@
+"""Ids and labels. They stay text, so that 19 digits stay exact."""
+
+from dataclasses import replace
+from unicodedata import normalize
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...files import without_formula_guard
+from .table import Column, as_mask, matches
+
+PLACEHOLDERS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N")
+"""What programs write for a missing value."""
+
+_WHOLE_FLOAT = r"(-?[0-9]+)[.,]0+"
+_SCIENTIFIC = r"-?[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+"
+_GROUPED = r"[1-9][0-9]{0,2}(?:[,\x{a0}\x{202f}][0-9]{3})+"
+_GROUPED_BY_POINTS = r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+"
+_SPREADSHEET_ERROR = r"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#+)"
+_FORMATTED_NUMBER = r"-?[0-9][-+0-9eE]*[.,+\x{a0}\x{202f}][-+.,0-9eE\x{a0}\x{202f}]*"
+
+
+def distinct(text: pa.Array) -> tuple[NDArray[np.int64], pa.Array]:
+    """Each row's place among the distinct names, and those in order of first appearance."""
+    encoded = text.dictionary_encode()
+    return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
+
+
+def first_rows(codes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where each of the codes from `distinct` first appears."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
+def positions(text: pa.Array, among: pa.Array) -> NDArray[np.int64]:
+    """Where each name first stands among the others, or -1."""
+    return pc.index_in(text, among).fill_null(-1).to_numpy().astype(np.int64)
+
+
+def take(text: pa.Array, rows: NDArray[np.int64]) -> pa.Array:
+    """The names in these rows, and an empty one for the row -1."""
+    return text.take(pa.array(rows, mask=rows < 0)).fill_null("")
+
+
+def ids(column: Column, *, optional: bool = False) -> pa.Array:
+    """Each id in one spelling. An optional one is empty wherever it is marked as missing."""
+    text = _text(column)
+    if len(rows := np.flatnonzero(~as_mask(pc.ascii_is_decimal(text)))) == 0:
+        return text
+    odd = replace(column, cells=text).part(rows)
+    if optional:
+        missing = pc.is_in(odd.cells, pa.array((*PLACEHOLDERS, "None"), text.type))
+        odd = replace(odd, cells=pc.if_else(missing, "", odd.cells))
+    else:
+        odd.refuse(pc.equal(odd.cells, ""), "{name} is missing")
+    return _with(text, rows, _respelt(odd, is_id=True))
+
+
+def labels(column: Column) -> pa.Array:
+    """Names of classes or groups, which may be empty. Each distinct one is examined once."""
+    codes, _ = distinct(column.text())
+    firsts = column.part(first_rows(codes))
+    names = _respelt(replace(firsts, cells=_text(firsts)), is_id=False)
+    spellings: dict[str, str] = {}
+    for row, name in enumerate(names.to_pylist()):
+        other = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            raise firsts.error(
+                row,
+                f"{name!r} and {other!r} differ only in letter case, width or a full stop; "
+                f"spell each {column.name} one way",
+            )
+    return names.take(codes)
+
+
+def _text(column: Column) -> pa.Array:
+    cells = column.cells
+    if pa.types.is_boolean(cells.type):
+        return pc.utf8_capitalize(column.text())
+    if not pa.types.is_floating(cells.type):
+        return column.text()
+    # pandas turns whole numbers into floats once a column has a gap.
+    values = cells.to_numpy(zero_copy_only=False)
+    column.refuse(
+        np.abs(values) >= 2.0 ** (np.finfo(values.dtype).nmant + 1),
+        "{name} {cell} was stored as a float and its digits are lost; "
+        "read and store the column as text",
+    )
+    whole = values == np.floor(values)
+    digits = pa.array(np.where(whole, values, 0).astype(np.int64)).cast(pa.large_string())
+    return pc.if_else(whole, digits, pc.if_else(np.isnan(values), "", column.text()))
+
+
+def _respelt(column: Column, is_id: bool) -> pa.Array:
+    """Undo what saving did to names, and refuse what cannot be undone."""
+    text = column.cells
+    column.refuse(
+        pc.is_in(text, pa.array(PLACEHOLDERS, text.type)),
+        "{name} is {cell}, which may mean a missing value; fill or empty it",
+    )
+    # One pass finds the few cells that need any of the slower ones.
+    suspect = rf"(?s){_FORMATTED_NUMBER}|['#].*|.*[^ -~].*"
+    if len(rows := np.flatnonzero(matches(text, suspect))) == 0:
+        return text
+    odd = column.part(rows)
+    odd.refuse(matches(odd.cells, _SPREADSHEET_ERROR), "{name} is {cell}, a spreadsheet's error")
+    odd.refuse(
+        pc.match_substring_regex(odd.cells, r"[\x00-\x08\x0e-\x1f]"),
+        "{name} {cell!r} has a control character",
+    )
+    if is_id:
+        odd.refuse(
+            matches(odd.cells, _SCIENTIFIC),
+            "{name} {cell} was rounded by a spreadsheet or as a float, and its digits are lost; "
+            "export the column again as text",
+        )
+        grouped = f"{_GROUPED}|{_GROUPED_BY_POINTS}" if column.points_may_group else _GROUPED
+        odd.refuse(
+            matches(odd.cells, grouped),
+            "{name} {cell} has thousands separators; export the column again as text",
+        )
+    cells = pc.utf8_normalize(odd.cells, "NFC")
+    cells = pc.replace_substring_regex(cells, f"^{_WHOLE_FLOAT}$", r"\1")
+    guarded = np.flatnonzero(as_mask(pc.starts_with(cells, "'")))
+    bare = [without_formula_guard(cell) for cell in cells.take(guarded).to_pylist()]
+    return _with(text, rows, _with(cells, guarded, pa.array(bare, text.type)))
+
+
+def _with(text: pa.Array, rows: NDArray[np.int64], cells: pa.Array) -> pa.Array:
+    """`text` with other cells in these rows."""
+    if len(rows) in (0, len(text)):
+        return cells if len(rows) else text
+    chosen = np.zeros(len(text), bool)
+    chosen[rows] = True
+    return pc.replace_with_mask(text, chosen, cells)

@@ -1,0 +1,144 @@
+"""Columns that know where their cells came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from .header import Header, Row
+
+Mask = NDArray[np.bool_]
+
+_TOTALS = ("total", "totals", "grand total", "sum")
+_ROWS_PER_BATCH = 50_000
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pa.Array
+    """Text, or the type that a Parquet file or a data frame gave."""
+    locate: Callable[[int], str]
+    """From a row number to the file and line."""
+    points_may_group: bool = False
+    """Whether it may come from a spreadsheet that writes a thousand as 1.000."""
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError(f"{self.locate(int(row))}: {cause}")
+
+    def refuse(self, wrong: Mask | pa.Array, cause: str) -> None:
+        """Raise for the first wrong cell, if any. `cause` may use {name} and {cell}."""
+        if len(rows := np.flatnonzero(as_mask(wrong))):
+            cell = str(self.cells[int(rows[0])].as_py()).strip()[:80]
+            raise self.error(rows[0], cause.format(name=self.name, cell=cell))
+
+    def part(self, rows: NDArray[np.int64]) -> Column:
+        """These rows alone, given in rising order."""
+        if len(rows) == len(self.cells):
+            return self
+        return replace(self, cells=self.cells.take(rows), locate=lambda n: self.locate(rows[n]))
+
+    def text(self) -> pa.Array:
+        """Without spaces around the cells, and empty where they are null."""
+        try:
+            cells = self.cells.cast(pa.large_string())
+        except pa.ArrowException:
+            raise self.error(0, f"{self.name} cannot be of the type {self.cells.type}") from None
+        return pc.utf8_trim_whitespace(cells.fill_null("") if cells.null_count else cells)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    headings: Sequence[str]
+    places: dict[str, int]
+    """Where the columns that the reader asked for are, by our names."""
+    cells: Callable[[int], pa.ChunkedArray]
+    """Reads the column at a place."""
+    locate: Callable[[int], str]
+    points_may_group: bool = False
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.places
+
+    def __getitem__(self, name: str) -> Column:
+        return self._column(self.places[name])
+
+    @property
+    def others(self) -> list[str]:
+        """The headings that the reader did not ask for."""
+        used = self.places.values()
+        return [name for place, name in enumerate(self.headings) if name and place not in used]
+
+    def other(self, heading: str, rows: int | None = None) -> Column:
+        if self.headings.count(heading) > 1:
+            raise InputError(f"{self.name}: more than one column is called {heading!r}")
+        return self._column(self.headings.index(heading), rows)
+
+    def _column(self, place: int, rows: int | None = None) -> Column:
+        cells = self.cells(place)[:rows]
+        if pa.types.is_dictionary(cells.type):
+            cells = cells.cast(cells.type.value_type)
+        whole = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+        return Column(self.headings[place], whole, self.locate, self.points_may_group)
+
+
+def as_mask(truths: Mask | pa.Array) -> Mask:
+    if isinstance(truths, np.ndarray):
+        return truths
+    return (truths.fill_null(False) if truths.null_count else truths).to_numpy(zero_copy_only=False)
+
+
+def matches(text: pa.Array, pattern: str) -> Mask:
+    """Which cells match whole."""
+    return as_mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def filled_rows(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Row]:
+    for line, row in rows:
+        cells = [cell.strip() for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield line, cells
+
+
+def to_columns(where: str, rows: Iterator[Row], width: int) -> list[pa.ChunkedArray]:
+    """Short rows are filled with empty cells. `where` lacks only a line number."""
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    while batch := list(islice(rows, _ROWS_PER_BATCH)):
+        cells: list[str] = []
+        for line, row in batch:
+            if len(row) > width:
+                raise InputError(f"{where} {line}: {len(row)} cells; expected {width}")
+            cells += row + [""] * (width - len(row))
+        for place, column in enumerate(chunks):
+            column.append(pa.array(cells[place::width], pa.large_string()))
+    return [pa.chunked_array(column, pa.large_string()) for column in chunks]
+
+
+def text_table(
+    name: str,
+    header: Header,
+    columns: Sequence[pa.ChunkedArray],
+    locate: Callable[[int], str],
+    points_may_group: bool = False,
+) -> Table:
+    if rows := len(columns[0]):
+        for place in 0, *header.places.values():
+            *above, last = (cell.strip().lower() for cell in columns[place][-2:].to_pylist())
+            is_first_cell = not any(column[-1].as_py().strip() for column in columns[:place])
+            if is_first_cell and last.rstrip(":") in _TOTALS and last not in above:
+                raise InputError(
+                    f"{locate(rows - 1)}: the last row looks like a total, not data; remove it"
+                )
+    return Table(
+        name, header.headings, header.places, columns.__getitem__, locate, points_may_group
+    )

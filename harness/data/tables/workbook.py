@@ -1,0 +1,76 @@
+"""The one sheet of a workbook that has the wanted columns."""
+
+import io
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+import python_calamine as calamine
+
+from ...errors import InputError
+from .header import ROWS_SEARCHED, Header, Layout, Row, implied_header, named_header
+from .table import Table, filled_rows, text_table, to_columns
+
+# A spreadsheet keeps 15 digits of a number.
+_EXACT_BELOW = 1e15
+
+
+def read_workbook(name: str, data: bytes, layout: Layout) -> Table:
+    try:
+        book = calamine.load_workbook(io.BytesIO(data))
+        sheets = {
+            f"{name}, sheet {title}, row": book.get_sheet_by_name(title)
+            for title in book.sheet_names
+        }
+    except calamine.CalamineError as error:
+        raise InputError(f"{name}: not a readable workbook: {error}") from None
+    heads = {where: list(islice(_rows(sheet), ROWS_SEARCHED)) for where, sheet in sheets.items()}
+    where, header = _find_header(name, {key: head for key, head in heads.items() if head}, layout)
+
+    def body() -> Iterator[Row]:
+        return islice(_rows(sheets[where]), header.rows_before_data, None)
+
+    columns = to_columns(where, body(), len(header.headings))
+    return text_table(
+        name, header, columns, lambda row: f"{where} {next(islice(body(), row, None))[0]}"
+    )
+
+
+def _find_header(name: str, heads: dict[str, list[Row]], layout: Layout) -> tuple[str, Header]:
+    if not heads:
+        raise InputError(f"{name} is empty")
+    named = {where: named_header(where, head, layout) for where, head in heads.items()}
+    found = [(where, header) for where, header in named.items() if header]
+    if not found and layout.unnamed:
+        found = [(where, implied_header(where, head, layout)) for where, head in heads.items()]
+    if len(found) > 1:
+        raise InputError(f"{name}: more than one sheet could be the table; keep just one")
+    if not found:
+        raise layout.mismatch(
+            [(f"{where} {line}", cells) for where, head in heads.items() for line, cells in head]
+        )
+    return found[0]
+
+
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None:
+        return iter(())
+    # The rows begin at the sheet's first, and their cells at the first column in use.
+    rows: Iterable[Any] = sheet.iter_rows(preserve_errors=True)
+    return filled_rows((number, map(_text, row)) for number, row in enumerate(rows, 1))
+
+
+def _text(cell: object) -> str:
+    """As the cell would stand in a CSV file."""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, int | float) and abs(cell) >= _EXACT_BELOW:
+        return f"{cell:.14E}"
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, timedelta):
+        return str(cell.total_seconds())
+    if isinstance(cell, calamine.CellError):
+        return cell.value
+    return str(cell)
