@@ -7,7 +7,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-_PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
+PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
 def scramble(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -20,7 +20,7 @@ def scramble(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def account_number(name: str) -> int:
     """A 64-bit number for any id: the id itself if it is a short integer."""
-    if _PLAIN_INTEGER.fullmatch(name):
+    if PLAIN_INTEGER.fullmatch(name):
         return int(name)
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
 

@@ -19,6 +19,7 @@ from .pruning import PRUNINGS, cut, kept_edges, parse_duration, prune
 # In the order of the official codes 1, 2 and 3.
 WICO_CLASSES = ("5g_corona_conspiracy", "other_conspiracy", "non_conspiracy")
 PARTS = ("train", "validation", "test")
+VERACITY = "veracity"
 
 
 @dataclass(frozen=True, eq=False)

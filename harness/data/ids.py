@@ -1,5 +1,6 @@
 """Whole columns of ids as 64-bit numbers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .accounts import account_numbers
+from .accounts import PLAIN_INTEGER, account_numbers
 from .cascade import Integers
 
 Mask = NDArray[np.bool_]
@@ -19,7 +20,7 @@ _SHORT_INTEGER = 10**18
 
 def as_array(ids: Ids) -> pa.Array:
     """One Arrow array of int64 or of text, with nulls for what is missing."""
-    array = ids if isinstance(ids, pa.Array | pa.ChunkedArray) else pa.array(ids)
+    array = ids if isinstance(ids, pa.Array | pa.ChunkedArray) else _from_python(ids)
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
     if pa.types.is_signed_integer(array.type):
@@ -27,6 +28,18 @@ def as_array(ids: Ids) -> pa.Array:
     array = array.cast(pa.large_string())
     is_blank = pc.equal(array, "")
     return pc.if_else(is_blank, None, array) if pc.any(is_blank).as_py() else array
+
+
+def as_text(ids: Ids) -> pa.Array:
+    return _from_python(ids).cast(pa.large_string())
+
+
+def _from_python(ids: Ids) -> pa.Array:
+    with suppress(pa.ArrowException, OverflowError):
+        if not pa.types.is_nested((array := pa.array(ids)).type):
+            return array
+    # Such as numbers among text, or numbers past 64 bits.
+    return pa.array([None if each is None else str(each) for each in ids])
 
 
 def is_given(ids: pa.Array) -> Mask:
@@ -44,7 +57,9 @@ def account_column(ids: pa.Array) -> Integers:
     """What `account_number` gives for each id. The number of a missing id means nothing."""
     numbers = _integers(ids)
     if numbers is None:
-        numbers, is_long = np.zeros(len(ids), np.int64), is_given(ids)
+        is_plain = pc.match_substring_regex(ids, f"^(?:{PLAIN_INTEGER.pattern})$").fill_null(False)
+        numbers = pc.if_else(is_plain, ids, "0").cast(pa.int64()).to_numpy().copy()
+        is_long = is_given(ids) & ~is_plain.to_numpy(zero_copy_only=False)
     else:
         is_long = (numbers < 0) | (numbers >= _SHORT_INTEGER)
     codes, names = codes_and_names(ids.filter(is_long))

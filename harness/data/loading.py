@@ -5,18 +5,30 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..errors import InputError
+from ..errors import InputError, some
 from ..files import StrPath
 from .dataset import Dataset
-from .readers import post_table, third_party, three_tables, twitter, wico
+from .readers import (
+    fakenewsnet,
+    pheme,
+    post_table,
+    third_party,
+    three_tables,
+    twitter,
+    upfd,
+    weibo,
+    wico,
+)
 from .reading import Reading, feature_names
 from .simulator import simulate
-from .source import open_source
+from .source import ARCHIVE_NAME, Source, open_source, read_file, refuse_stand_in
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Data: TypeAlias = "Dataset | StrPath | pd.DataFrame | None"
+
+_READERS = (wico, twitter, pheme, upfd, fakenewsnet, weibo, three_tables)
 
 
 def load(
@@ -53,7 +65,7 @@ def _read(path: Path, reading: Reading) -> Dataset:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     with open_source(path) as source:
-        readers = [reader for reader in (wico, twitter, three_tables) if reader.recognises(source)]
+        readers = [reader for reader in _READERS if reader.recognises(source)]
         if len(readers) > 1:
             formats = " and ".join(reader.FORMAT for reader in readers)
             raise InputError(f"{path} holds more than one dataset ({formats}); give just one")
@@ -64,7 +76,17 @@ def _read(path: Path, reading: Reading) -> Dataset:
             return other
         if post_table.recognises(source):
             return post_table.read(source, reading)
-    raise InputError(
-        f"no dataset found in {path}. Expected {post_table.FORMAT}, or a folder or zip with "
-        f"{wico.FORMAT}, {twitter.FORMAT}, or {three_tables.FORMAT}"
+    raise _no_dataset(source)
+
+
+def _no_dataset(source: Source) -> InputError:
+    path = source.path
+    if path.is_file():
+        refuse_stand_in(str(path), read_file(path, 4096))
+    if archives := sorted(filter(ARCHIVE_NAME.search, source.sizes)):
+        remedy = "give one of those" if path.is_dir() else "unpack it, and give one of those"
+        return InputError(f"no dataset found in {path}, but it holds {some(archives)}; {remedy}")
+    return InputError(
+        f"no dataset found in {path}. Expected {post_table.FORMAT}, or a folder or archive with: "
+        + "; ".join(reader.FORMAT for reader in _READERS)
     )

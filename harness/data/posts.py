@@ -21,6 +21,7 @@ from .untimed import NO_TIMES
 
 # What tables write for the parent of a source, unless a post really has that id.
 _NO_PARENT_IDS = ("-1", "0")
+_LARGEST_TIME = 1e18
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def build_from_posts(
     _require(ids.is_given(post_ids), posts, "the post's id is missing")
     post_numbers, parent_numbers = ids.post_columns(post_ids, parent_ids)
     times = np.zeros(len(post_ids)) if posts.time is None else np.asarray(posts.time, np.float64)
+    _require(~(abs(times) > _LARGEST_TIME), posts, "the time is too large")
     accounts, has_account = _accounts(posts)
     codes = None
     if posts.cascade is not None:
@@ -80,7 +82,8 @@ def build_from_posts(
     post_numbers, has_account = post_numbers[trees.rows], has_account[trees.rows]
     keys = scramble(accounts[trees.rows])
     if not has_account.all():
-        keys = np.where(has_account, keys, _lone_keys(post_numbers, starts, names, trees))
+        lone = _lone_keys(post_numbers, keys * has_account, starts, names, trees)
+        keys = np.where(has_account, keys, lone)
     if has_account.any():
         is_unknown = ~has_account & (trees.parents != forest.NO_PARENT)
         repairs["posts without an account, each given its own"] += int(is_unknown.sum())
@@ -146,11 +149,18 @@ def _delays(times: Floats, trees: Trees, repairs: Counter[str]) -> tuple[Floats,
     return settled, starts
 
 
-def _lone_keys(posts: Integers, starts: Floats, names: list[str], trees: Trees) -> Integers:
+def _lone_keys(
+    posts: Integers, known_keys: Integers, starts: Floats, names: list[str], trees: Trees
+) -> Integers:
     """An account key for each post that no other has, in this dataset or in another."""
     salts = scramble(posts[trees.sources]) ^ np.nan_to_num(starts).round().astype(np.int64)
-    if len(np.unique(salts)) < len(salts):
-        salts = scramble(salts) ^ account_numbers(names)
+    _, salt_of_cascade, copies = np.unique(salts, return_inverse=True, return_counts=True)
+    if (is_shared := copies[salt_of_cascade] > 1).any():
+        # The audience goes before the name, so that a cascade collected twice is still its twin.
+        audiences = np.zeros(len(salts), np.int64)
+        np.add.at(audiences, trees.cascades, known_keys)
+        marks = np.where(audiences != 0, audiences, account_numbers(names))
+        salts = np.where(is_shared, scramble(salts) ^ marks, salts)
     return scramble(scramble(salts)[trees.cascades] + posts)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.cascade import Integers
-from ..data.dataset import WICO_CLASSES, Dataset
+from ..data.dataset import VERACITY, WICO_CLASSES, Dataset
 from ..errors import InputError, require_choice
 
 _FIVE_G, _OTHER, _NONE = WICO_CLASSES
@@ -15,7 +15,6 @@ MERGED_CLASSES = {
     "conspiracy": {_FIVE_G: "conspiracy", _OTHER: "conspiracy", _NONE: _NONE},
 }
 """What each of WICO's classes becomes in each task."""
-VERACITY = "veracity"
 TASKS = (*MERGED_CLASSES, VERACITY)
 
 

@@ -77,6 +77,7 @@ def test_answers_to_one_missing_post_are_one_cascade():
 
 def test_articles_and_unknown_accounts_share_no_key():
     rows = [(0, None, NAN, None), (1, 0, 500, "ana"), (2, 0, 560, None), (3, 0, 570, "")] * 2
+    rows[-1] = (3, 0, 570, "ben")
     dataset = build(rows, "account", cascade=list("aaaabbbb"))
     first, second = dataset.test_cascades
     assert first.times.tolist() == [0, 0, 60, 70]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ..limits import MAX_UNPACKED_BYTES
-from ..source import Source, open_source, read_file, two_datasets
+from ..source import Source, open_source, read_file, refuse_stand_in, two_datasets
 from .header import Layout
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".xls", "
 # As Spark, Dask, DuckDB and Arrow name the parts of a table, in folders like label=fake.
 _PART = r"(?:[^/=]+=[^/]*/)*(?:part[-._]?\d|data_\d|[0-9a-f]{8})[^/]*\.parquet"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|!--)", re.IGNORECASE)
-_LFS_POINTER = b"version https://git-lfs"
 
 
 def find(source: Source, stem: str = r"[^/]+?") -> list[str]:
@@ -66,10 +64,7 @@ def read_bytes(name: str, data: bytes, layout: Layout) -> Table:
     """The content decides the kind, as downloads and renamed files have misleading names."""
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(name, data)
-    if _WEB_PAGE.match(data):
-        raise InputError(f"{name} is a web page (HTML), not the data; download the raw file")
-    if data.startswith(_LFS_POINTER):
-        raise InputError(f"{name} is a Git LFS pointer, not the data; run git lfs pull")
+    refuse_stand_in(name, data)
     if data.startswith(b"PAR1") or name.lower().endswith(".parquet"):
         from .typed import read_parquet
 
