@@ -96,6 +96,13 @@ def cascade_of(size, edges):
     return harness.from_networkx({1: graph}, edges="spread").pruned("none").test_cascades[0]
 
 
+def tree_of(parents):
+    """Node i + 1 answers `parents[i]` at time i + 1, from an account of its own."""
+    nodes = np.arange(len(parents) + 1)
+    edges = np.column_stack([parents, nodes[1:]]).astype(np.int32)
+    return harness.Cascade(nodes, nodes * 1.0, None, None, edges[:, ::-1].copy(), edges)
+
+
 def write_files(folder, files):
     for name, content in files.items():
         path = Path(folder, name)

@@ -5,19 +5,45 @@ from numpy.typing import NDArray
 
 from ..data.cascade import Cascade, Integers
 from .compiling import kernel
-from .graph import STEP_LIMIT, Graph, Indices, too_dense
+from .graph import STEP_LIMIT, Graph, Indices, Peeled, too_dense
 
 CLIQUE_LIMIT = 5_000_000
+# The search holds a bit for each pair of these nodes, and local efficiency up to two bytes.
+CORE_LIMIT = 20_000
 _ONE = np.uint64(1)
 
 Bits = NDArray[np.uint64]
 
 
-def maximal_cliques(cascade: Cascade, graph: Graph) -> tuple[Integers, Integers]:
+def maximal_cliques(cascade: Cascade, graph: Graph, peeled: Peeled) -> tuple[Integers, Integers]:
     """Per node: the maximal cliques that hold it, and the largest clique that it completes."""
-    counts, completed, finished = _search(*graph, CLIQUE_LIMIT, STEP_LIMIT)
-    if not finished:
-        raise too_dense(cascade, f"count its maximal cliques (the limit is {CLIQUE_LIMIT:,})")
+    core = np.flatnonzero(peeled.in_core)
+    if len(core) > CORE_LIMIT:
+        cause = f"{len(core):,} nodes are on or between cycles, and the limit is {CORE_LIMIT:,}"
+        raise too_dense(cascade, f"count its maximal cliques ({cause})")
+    counts, completed = _outside_core(graph.starts, peeled.parents)
+    if len(core):
+        of_core, completed_in_core, finished = _search(*graph, core, CLIQUE_LIMIT, STEP_LIMIT)
+        if not finished:
+            raise too_dense(cascade, f"count its maximal cliques (the limit is {CLIQUE_LIMIT:,})")
+        counts[core] += of_core
+        completed[core] = np.maximum(completed[core], completed_in_core)
+    return counts, completed
+
+
+@kernel()
+def _outside_core(starts: Indices, parents: Indices) -> tuple[Integers, Integers]:
+    """There, each edge and each isolated node is a maximal clique."""
+    size = len(parents)
+    counts, completed = np.zeros(size, np.int64), np.ones(size, np.int64)
+    for node in range(size):
+        parent = parents[node]
+        if starts[node] == starts[node + 1]:
+            counts[node] = 1
+        elif parent != node:
+            counts[node] += 1
+            counts[parent] += 1
+            completed[max(node, int(parent))] = 2
     return counts, completed
 
 
@@ -38,9 +64,13 @@ def _lowest_bit(word: np.uint64) -> np.int64:
 
 @kernel()
 def _search(
-    starts: Indices, neighbours: Indices, clique_limit: int, step_limit: int
+    starts: Indices, neighbours: Indices, core: Integers, clique_limit: int, step_limit: int
 ) -> tuple[Integers, Integers, bool]:
-    size = len(starts) - 1
+    """Nodes are numbered by their place in `core`."""
+    size = len(core)
+    place_of = np.full(len(starts), -1)
+    for node in range(size):
+        place_of[core[node]] = node
     words = (size + 63) // 64
     adjacent = np.zeros((size, words), np.uint64)
     deepest = int(np.sqrt(len(neighbours))) + 3
@@ -49,8 +79,10 @@ def _search(
     excluded, branches = np.zeros_like(candidates), np.zeros_like(candidates)
     for node in range(size):
         candidates[0, node >> 6] |= _ONE << np.uint64(node & 63)
-        for other in neighbours[starts[node] : starts[node + 1]]:
-            adjacent[node, other >> 6] |= _ONE << np.uint64(other & 63)
+        for neighbour in neighbours[starts[core[node]] : starts[core[node] + 1]]:
+            other = place_of[neighbour]
+            if other >= 0:
+                adjacent[node, other >> 6] |= _ONE << np.uint64(other & 63)
 
     counts, completed = np.zeros(size, np.int64), np.zeros(size, np.int64)
     clique = np.empty(deepest, np.int64)

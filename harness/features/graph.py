@@ -10,6 +10,7 @@ from ..errors import CascadeError
 from .compiling import kernel
 
 Indices = NDArray[np.uint32]
+Flags = NDArray[np.bool_]
 
 # A few seconds of work. The densest real cascade needs well under a hundredth of it.
 STEP_LIMIT = 2_000_000_000
@@ -25,6 +26,23 @@ class Graph(NamedTuple):
     neighbours: Indices
 
 
+class Peeled(NamedTuple):
+    """What removing leaves, until there are none, tells of a graph. Cascades are mostly trees."""
+
+    order: Indices
+    """The removed nodes, each before its parent."""
+    parents: Indices
+    """The neighbour that a node still had when it was removed, or else the node itself."""
+    in_core: Flags
+    """The nodes that remain: those on cycles, and on paths between cycles."""
+    in_tree: Flags
+    """The nodes whose whole component was removed."""
+
+
+def peel(graph: Graph) -> Peeled:
+    return Peeled(*_peel(*graph))
+
+
 def undirected(cascade: Cascade) -> Graph:
     return Graph(*_adjacency(cascade.size, cascade.edges))
 
@@ -32,10 +50,38 @@ def undirected(cascade: Cascade) -> Graph:
 def too_dense(cascade: Cascade, work: str) -> CascadeError:
     error = CascadeError(
         f"its graph ({cascade.size:,} nodes, {len(cascade.edges):,} edges) is too dense to {work}; "
-        "remove the cascade, or use a plugin that does not need this measure"
+        "cut it with --first or --until, or use a plugin that does not need this measure"
     )
     error.cascade = cascade
     return error
+
+
+@kernel()
+def _peel(starts: Indices, neighbours: Indices) -> tuple[Indices, Indices, Flags, Flags]:
+    size = len(starts) - 1
+    order, parents = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    degree = np.empty(size, np.uint32)
+    in_core, in_tree = np.ones(size, np.bool_), np.zeros(size, np.bool_)
+    queued = done = 0
+    for node in range(size):
+        parents[node], degree[node] = node, starts[node + 1] - starts[node]
+        if degree[node] < 2:
+            order[queued] = node
+            queued += 1
+    while done < queued:
+        leaf = order[done]
+        done += 1
+        in_core[leaf] = False
+        for other in neighbours[starts[leaf] : starts[leaf + 1]]:
+            if in_core[other]:
+                parents[leaf] = other
+                degree[other] -= 1
+                if degree[other] == 1:
+                    order[queued] = other
+                    queued += 1
+    for leaf in order[:done][::-1]:
+        in_tree[leaf] = parents[leaf] == leaf or in_tree[parents[leaf]]
+    return order[:done], parents, in_core, in_tree
 
 
 @kernel()

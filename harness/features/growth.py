@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..data.cascade import Floats, Integers
 from .compiling import kernel
-from .graph import Indices
+from .graph import Flags, Indices
 
 
 @kernel()
@@ -35,7 +35,7 @@ def components_and_isolates(starts: Indices, neighbours: Indices) -> Floats:
 
 @kernel(error_model="numpy")
 def clustering_and_efficiency(
-    starts: Indices, neighbours: Indices, step_limit: int
+    starts: Indices, neighbours: Indices, in_core: Flags, step_limit: int
 ) -> tuple[Floats, bool]:
     """Average clustering and local efficiency, and whether they were finished within the limit.
 
@@ -43,15 +43,17 @@ def clustering_and_efficiency(
     """
     size = len(starts) - 1
     change = np.zeros((2, size))
-    widest = np.int64(np.max(starts[1:] - starts[:-1]))
-    # Pages are touched only for neighbours that link to each other, so a star costs nothing.
+    # Only neighbours that link to each other get a row, and those are all in the core.
+    widest = min(int(np.max(starts[1:] - starts[:-1])), int(in_core.sum()))
     distances = np.empty((widest, widest), np.uint16)
     scratch = np.empty((3, widest), np.int64)
     inverse = np.zeros(widest + 2)
     inverse[1:-1] = 1 / np.arange(1, len(inverse) - 1)
     arrived, row = np.full(size, -1), np.full(size, -1)
-    steps = 0
+    steps = scanned = 0
     for centre in range(size):
+        if not in_core[centre]:
+            continue
         first, last = starts[centre], starts[centre + 1]
         rows = links = 0
         nearness = clustering = efficiency = 0.0
@@ -62,6 +64,7 @@ def clustering_and_efficiency(
                 other = neighbours[onward]
                 if other > member:
                     break
+                scanned += 1
                 if arrived[other] == centre:
                     if row[other] < 0:
                         row[other] = rows
@@ -75,8 +78,8 @@ def clustering_and_efficiency(
                 row[member] = rows
                 rows, links, nearness = rows + 1, links + contacts, nearness + gain
                 steps += work
-                if steps > step_limit:
-                    return change, False
+            if steps + scanned // 4 > step_limit:
+                return change, False
             if links:
                 pairs = (slot - first + 1) * (slot - first) / 2
                 when = max(centre, int(member))

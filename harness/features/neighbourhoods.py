@@ -4,11 +4,11 @@ import numpy as np
 
 from ..data.cascade import Floats
 from .compiling import kernel
-from .graph import Indices
+from .graph import Flags, Indices
 
 
 @kernel(error_model="numpy")
-def neighbourhood_measures(starts: Indices, neighbours: Indices) -> Floats:
+def neighbourhood_measures(starts: Indices, neighbours: Indices, in_core: Flags) -> Floats:
     """Rows of degree centrality, clustering, square clustering and average neighbour degree."""
     size = len(starts) - 1
     result = np.zeros((4, size))
@@ -25,7 +25,7 @@ def neighbourhood_measures(starts: Indices, neighbours: Indices) -> Floats:
         for slot in range(first, last):
             degree_sum += np.int64(starts[neighbours[slot] + 1] - starts[neighbours[slot]])
         result[3, node] = degree_sum / degree
-        if degree == 1:
+        if not in_core[node]:  # It is on no triangle and no square.
             continue
         count = np.uint64(0)
         for slot in range(first, last):

@@ -22,18 +22,20 @@ NODE_MEASURES = (
 def node_measures(cascades: Iterable[Cascade]) -> list[Floats]:
     """For each cascade, a row per node with the columns in `NODE_MEASURES`."""
     from .cliques import maximal_cliques
-    from .graph import undirected
+    from .graph import peel, undirected
     from .neighbourhoods import neighbourhood_measures
-    from .paths import path_centralities
+    from .paths import path_centralities, require_searchable
 
     tables = []
     for cascade in cascades:
         graph = undirected(cascade)
+        peeled = peel(graph)
+        require_searchable(cascade, graph, peeled)
         table = np.empty((cascade.size, len(NODE_MEASURES)))
-        # Cliques come first: they are what refuses a graph that is too dense.
-        table[:, 5] = maximal_cliques(cascade, graph)[0]
-        table[:, 1:5] = path_centralities(*graph).T
-        local = neighbourhood_measures(*graph)
+        # Cliques come first, since they too can refuse a graph.
+        table[:, 5] = maximal_cliques(cascade, graph, peeled)[0]
+        table[:, 1:5] = path_centralities(graph, peeled).T
+        local = neighbourhood_measures(*graph, peeled.in_core)
         table[:, 0], table[:, 6:] = local[0], local[1:].T
         tables.append(table)
     return tables

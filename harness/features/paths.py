@@ -1,15 +1,41 @@
-"""The four centralities that come from shortest paths, in one search per node."""
+"""The four centralities that come from shortest paths."""
 
 import numpy as np
 
-from ..data.cascade import Floats
+from ..data.cascade import Cascade, Floats
 from .compiling import kernel
-from .graph import Indices
+from .forest import tree_centralities
+from .graph import Flags, Graph, Indices, Peeled, too_dense
+
+# About half a minute of work, and enough for any graph of 20,000 nodes and 200,000 edges.
+SEARCH_LIMIT = 10_000_000_000
+
+
+def require_searchable(cascade: Cascade, graph: Graph, peeled: Peeled) -> None:
+    """Outside trees, each node that is no leaf starts a search over its component's edges."""
+    if cascade.size * len(graph.neighbours) <= SEARCH_LIMIT or peeled.in_tree.all():
+        return
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = np.ones(len(graph.neighbours)), *(part.astype(np.int32) for part in graph[::-1])
+    _, component = connected_components(csr_array(links, (cascade.size,) * 2), directed=False)
+    degree = np.diff(graph.starts)
+    searches = np.bincount(component, (degree > 1) & ~peeled.in_tree)
+    if (steps := searches @ np.bincount(component, degree)) > SEARCH_LIMIT:
+        cause = f"it has cycles, so that takes {steps:,.0f} steps; the limit is {SEARCH_LIMIT:,}"
+        raise too_dense(cascade, f"find all its shortest paths ({cause})")
+
+
+def path_centralities(graph: Graph, peeled: Peeled) -> Floats:
+    """Rows of closeness, betweenness, load and harmonic centrality."""
+    of_trees = tree_centralities(peeled.order, peeled.parents, peeled.in_tree)
+    return of_trees + _search_from_each_node(*graph, peeled.in_tree)
 
 
 @kernel(error_model="numpy")
-def path_centralities(starts: Indices, neighbours: Indices) -> Floats:
-    """Rows of closeness, betweenness, load and harmonic centrality (Brandes's algorithm).
+def _search_from_each_node(starts: Indices, neighbours: Indices, in_tree: Flags) -> Floats:
+    """Brandes's algorithm, for the components that have a cycle.
 
     A leaf sees the graph as its only neighbour does, one step further away. Cascades are mostly
     leaves, so searches neither start from them nor visit them: they count as their neighbour's
@@ -28,7 +54,7 @@ def path_centralities(starts: Indices, neighbours: Indices) -> Floats:
     dependency, carried = np.zeros(size), np.zeros(size)
     tails, heads = np.empty(len(core) + 1, np.uint32), np.empty(len(core) + 1, np.uint32)
     for source in range(size):
-        if anchor[source] != source or starts[source] == starts[source + 1]:
+        if anchor[source] != source or in_tree[source]:
             continue
         queue[0], distance[source], paths[source] = source, 0, 1.0
         seen, done, arcs = np.uint64(1), np.uint64(0), np.uint64(0)

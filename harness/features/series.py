@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..data.cascade import Cascade, Floats
+from ..errors import InputError
 
 SERIES_MEASURES = (
     "average_clustering",
@@ -23,16 +24,23 @@ def growth_series(cascades: Iterable[Cascade], snapshots: int | None = None) -> 
     one per node. Time is that of the latest node, in seconds.
     """
     from .cliques import maximal_cliques
-    from .graph import STEP_LIMIT, too_dense, undirected
+    from .graph import STEP_LIMIT, peel, too_dense, undirected
     from .growth import clustering_and_efficiency, components_and_isolates
 
     tables = []
     for cascade in cascades:
+        if not cascade.has_times:
+            raise InputError(
+                "it follows each cascade's growth in time, and this dataset has no times"
+            )
         graph = undirected(cascade)
+        peeled = peel(graph)
         table = np.empty((cascade.size, len(SERIES_MEASURES)))
-        table[:, 1] = np.maximum.accumulate(maximal_cliques(cascade, graph)[1])
+        table[:, 1] = np.maximum.accumulate(maximal_cliques(cascade, graph, peeled)[1])
         table[:, 2], table[:, 4] = components_and_isolates(*graph)
-        (table[:, 0], table[:, 3]), finished = clustering_and_efficiency(*graph, STEP_LIMIT)
+        (table[:, 0], table[:, 3]), finished = clustering_and_efficiency(
+            *graph, peeled.in_core, STEP_LIMIT
+        )
         if not finished:
             raise too_dense(cascade, "follow its local efficiency")
         table[:, 5] = cascade.times

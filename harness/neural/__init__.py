@@ -1,6 +1,7 @@
 """What the Keras plugins share. TensorFlow loads only with `layers`, or when a network runs."""
 
-from .graphs import GraphBatch, GraphItem, batch_graphs, filler_nodes, graph_items
+from .graphs import GraphBatch, GraphItem, batch_graphs, graph_items, with_filler
+from .inputs import Inputs, node_inputs
 from .recipe import Network
 from .settings import GraphInputs, TrainingParams
 
@@ -8,9 +9,11 @@ __all__ = [
     "GraphBatch",
     "GraphInputs",
     "GraphItem",
+    "Inputs",
     "Network",
     "TrainingParams",
     "batch_graphs",
-    "filler_nodes",
     "graph_items",
+    "node_inputs",
+    "with_filler",
 ]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.cascade import Cascade
-from ..features import node_context, node_measures
+from .inputs import Inputs, node_inputs
 from .settings import GraphInputs
 
 Singles = NDArray[np.float32]
@@ -17,7 +17,7 @@ Rows = NDArray[np.int32]
 class GraphItem(NamedTuple):
     """The normalised adjacency matrix is held by column: whom each node sends to, and how much."""
 
-    features: Singles
+    inputs: Inputs
     fan_out: Rows
     targets: Rows
     weights: Singles
@@ -25,6 +25,7 @@ class GraphItem(NamedTuple):
 
 class GraphBatch(NamedTuple):
     features: Singles
+    context: Singles
     fan_out: Rows
     targets: Rows
     weights: Singles
@@ -37,27 +38,27 @@ def graph_items(cascades: Sequence[Cascade], params: GraphInputs) -> list[GraphI
     items = []
     symmetric = params.normalisation == "symmetric"
     for cascade in cascades:
-        context = node_context(cascade, time=params.time, profile=params.profile)
-        features = np.concatenate([*node_measures([cascade]), context], axis=1, dtype=np.float32)
+        inputs = node_inputs(cascade, params.time, params.profile)
         matrix = normalised_adjacency(cascade.size, cascade.edges, params.directed, symmetric)
-        items.append(GraphItem(features, *matrix))
+        items.append(GraphItem(inputs, *matrix))
     return items
 
 
-def filler_nodes(nodes: int) -> int:
-    """How many isolated nodes, at most 3% more, bring a batch to one of a few standard sizes.
+def with_filler(features: Singles) -> tuple[Singles, Rows]:
+    """Add isolated nodes, at most 3% more, to reach a standard size; and number them from 0.
 
     TensorFlow compiles a matrix product for every new shape, and keeps a megabyte for each.
     """
-    return -nodes % (1 << max(0, nodes.bit_length() - 6))
+    spare = -len(features) % (1 << max(0, len(features).bit_length() - 6))
+    return np.pad(features, [(0, spare), (0, 0)]), np.arange(spare, dtype=np.int32)
 
 
-def batch_graphs(items: Sequence[GraphItem]) -> GraphBatch:
+def batch_graphs(items: Sequence[GraphItem], features: Singles, context: Singles) -> GraphBatch:
     """Rows past the sum of `sizes` are filler, which pooling ignores."""
-    sizes = np.array([len(item.features) for item in items], np.int32)
-    spare = np.arange(filler_nodes(int(sizes.sum())), dtype=np.int32)
-    blank = np.zeros((len(spare), items[0].features.shape[1]), np.float32)
-    parts = [*items, GraphItem(blank, np.ones_like(spare), spare, blank[:, 0])]
-    features, fan_out, targets, weights = map(np.concatenate, zip(*parts, strict=True))
-    targets += np.repeat(np.r_[0, sizes.cumsum()], [len(part.targets) for part in parts])
-    return GraphBatch(features, fan_out, targets, weights, sizes)
+    sizes = np.array([len(item.fan_out) for item in items], np.int32)
+    features, spare = with_filler(features)
+    parts = [(item.fan_out, item.targets, item.weights) for item in items]
+    parts.append((np.ones_like(spare), spare, np.zeros(len(spare), np.float32)))
+    fan_out, targets, weights = map(np.concatenate, zip(*parts, strict=True))
+    targets += np.repeat(np.r_[0, sizes.cumsum()], [len(part[1]) for part in parts])
+    return GraphBatch(features, context, fan_out, targets, weights, sizes)

@@ -10,26 +10,33 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data.cascade import Floats
+from ..features import Named
 from ..plugin.examples import Examples
+from .graphs import Singles
+from .inputs import Inputs
 from .scaling import Scaler
 from .settings import TrainingParams
 
 if TYPE_CHECKING:
     from .engine import Engine
 
+Collate = Callable[[Sequence[Any], Singles, Singles], Any]
+
 
 @dataclass(frozen=True)
 class Network:
-    """`build(*arguments)` makes a Keras model that maps `collate(items)` to logits.
+    """`build(*arguments)` makes a Keras model that maps a batch to logits.
 
-    Items and batches are named tuples of arrays, one of them `features`.
+    Each item has `inputs`. `collate(items, rows, context)` is given those as two scaled tables,
+    and returns the batch: a named tuple of arrays.
     """
 
     build: Callable[..., Any]
     arguments: tuple[Any, ...]
-    collate: Callable[[Sequence[Any]], Any]
+    collate: Collate
     params: TrainingParams
-    scaler: Scaler | None = None
+    scalers: Mapping[str, Scaler] = field(default_factory=dict)
+    """One for each field of `Inputs`."""
     weights: Mapping[str, Any] = field(default_factory=dict)
 
     def fit(
@@ -37,8 +44,10 @@ class Network:
     ) -> Network:
         """A copy holding the weights that had the best validation loss."""
         params = self.params
-        scaler = Scaler.fit([item.features for item in train.items]) if params.scale else None
-        scaled = replace(self, scaler=scaler)
+        scalers = {
+            name: Scaler.fit(_inputs(train.items, name), params.scale) for name in Inputs._fields
+        }
+        scaled = replace(self, scalers=scalers)
         engine = scaled._engine(train.items)
         engine.restart(seed)
         held_out = list(scaled._batches(validation.items))
@@ -67,7 +76,7 @@ class Network:
         """What was learned, as plain data."""
         return {
             "arguments": self.arguments,
-            "scaler": self.scaler and asdict(self.scaler),
+            "scalers": {name: asdict(scaler) for name, scaler in self.scalers.items()},
             "weights": dict(self.weights),
         }
 
@@ -75,12 +84,12 @@ class Network:
     def load(
         cls,
         build: Callable[..., Any],
-        collate: Callable[[Sequence[Any]], Any],
+        collate: Collate,
         params: TrainingParams,
         saved: dict[str, Any],
     ) -> Network:
-        scaler = saved["scaler"] and Scaler(**saved["scaler"])
-        return cls(build, tuple(saved["arguments"]), collate, params, scaler, saved["weights"])
+        scalers = {name: Scaler.load(scaler) for name, scaler in saved["scalers"].items()}
+        return cls(build, tuple(saved["arguments"]), collate, params, scalers, saved["weights"])
 
     def _engine(self, items: Sequence[Any]) -> Engine:
         from .engine import shared_engine
@@ -90,8 +99,9 @@ class Network:
 
     def _batches(self, items: Sequence[Any]) -> Iterator[Any]:
         for start in range(0, len(items), self.params.batch_size):
-            batch = self.collate(items[start : start + self.params.batch_size])
-            yield batch._replace(features=self.scaler(batch.features)) if self.scaler else batch
+            batch = items[start : start + self.params.batch_size]
+            rows, context = (self.scalers[name](_inputs(batch, name)) for name in Inputs._fields)
+            yield self.collate(batch, rows, context)
 
     def _epoch(self, engine: Engine, examples: Examples) -> float:
         size, total = self.params.batch_size, 0.0
@@ -99,6 +109,10 @@ class Network:
             labels = examples.labels[number * size : (number + 1) * size]
             total += len(labels) * engine.step(batch, labels)
         return total / len(examples)
+
+
+def _inputs(items: Sequence[Any], name: str) -> list[Named]:
+    return [getattr(item.inputs, name) for item in items]
 
 
 @dataclass

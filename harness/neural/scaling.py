@@ -2,26 +2,58 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from ..data.cascade import Floats
+from ..features import Named
+from ..tabular.columns import Columns, in_pieces
 from .graphs import Singles
 
 
 @dataclass(frozen=True)
 class Scaler:
-    """log(1 + x), standardised per column."""
+    """Makes one finite table. Given a mean, it takes log(1 + x) and standardises each column.
 
-    mean: Singles
-    spread: Singles
+    Users' own features may be negative, and `Columns` has already tamed them, so they get no log.
+    """
+
+    columns: Columns
+    mean: Floats | None = None
+    spread: Floats | None = None
 
     @classmethod
-    def fit(cls, tables: Sequence[Singles]) -> Self:
-        rows = np.concatenate(tables)
-        np.log1p(rows, out=rows)
-        mean, spread = rows.mean(axis=0, dtype=float), rows.std(axis=0, dtype=float)
-        return cls(mean.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32))
+    def fit(cls, items: Sequence[Named], scale: bool) -> Self:
+        columns = Columns.fit(items)
+        if not scale:
+            return cls(columns)
+        count, (sums, squares) = 0, np.zeros((2, len(columns.own)))
+        for piece in in_pieces(items):
+            table = _logs(columns, piece)
+            count += len(table)
+            sums += table.sum(axis=0)
+            squares += (table**2).sum(axis=0)
+        mean = sums / count
+        variance = squares / count - mean**2
+        # The subtraction leaves a constant column with a rounding error, relative to its size.
+        varies = variance > 1e-9 * np.maximum(mean**2, 1e-3)
+        return cls(columns, mean, np.sqrt(np.where(varies, variance, 1)))
 
-    def __call__(self, features: Singles) -> Singles:
-        return (np.log1p(features) - self.mean) / self.spread
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> Self:
+        return cls(Columns(**saved["columns"]), saved["mean"], saved["spread"])
+
+    def __call__(self, items: Sequence[Named]) -> Singles:
+        return np.vstack([self._table(piece) for piece in in_pieces(items)])
+
+    def _table(self, items: Sequence[Named]) -> Singles:
+        if self.mean is None or self.spread is None:
+            return self.columns.table(items).astype(np.float32)
+        return ((_logs(self.columns, items) - self.mean) / self.spread).astype(np.float32)
+
+
+def _logs(columns: Columns, items: Sequence[Named]) -> Floats:
+    table = columns.table(items)
+    table[:, ~columns.own] = np.log1p(table[:, ~columns.own])
+    return table

@@ -5,8 +5,16 @@ one opens under any version of those libraries, and without the second that impo
 """
 
 from .columns import Columns
+from .inputs import OptionalInputs
 from .logistic import KernelLogistic, Logistic
 from .standardiser import Standardiser
 from .trees import BoostedTrees
 
-__all__ = ["BoostedTrees", "Columns", "KernelLogistic", "Logistic", "Standardiser"]
+__all__ = [
+    "BoostedTrees",
+    "Columns",
+    "KernelLogistic",
+    "Logistic",
+    "OptionalInputs",
+    "Standardiser",
+]

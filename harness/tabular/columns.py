@@ -1,9 +1,9 @@
 """The columns that a model was trained on, picked by name and made fit to compute with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Self
 
 import numpy as np
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from ..data.cascade import Floats, Integers
 from ..errors import InputError, some
-from ..features.named import BUILT_IN, Named, source_of
+from ..features.named import BUILT_IN, PROFILES, TIMES, Named, source_of
 
 _ROWS_FOR_MEDIANS = 20_000
+_CELLS_PER_PIECE = 2**22
+_SWITCHES = {TIMES: "time", PROFILES: "profile"}
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,20 @@ class Columns:
     def fit(cls, items: Sequence[Named]) -> Self:
         layouts = [set(columns) for columns, _ in groupby(item.columns for item in items)]
         names = [name for name in items[0].columns if all(name in each for each in layouts)]
-        table = _pick(items, names)
-        gaps = np.flatnonzero(np.isnan(table).any(axis=0))
-        sample = table[:: 1 + len(table) // _ROWS_FOR_MEDIANS]
-        medians, units = np.array([_median_and_unit(column) for column in sample.T]).T.copy()
-        return cls(names, medians, units, sorted({source_of(names[place]) for place in gaps}))
+        step = 1 + sum(item.values.size for item in items) // (_ROWS_FOR_MEDIANS * len(names) or 1)
+        gaps, known = np.zeros((2, len(names)), bool)
+        samples = []
+        for piece in in_pieces(items):
+            table = _pick(piece, names)
+            missing = np.isnan(table)
+            gaps |= missing.any(axis=0)
+            known |= ~missing.all(axis=0)
+            samples.append(table[::step].copy())
+        # Nothing can be learned of a column that is never known, like an article's followers.
+        sample = np.vstack(samples)[:, known]
+        medians, units = np.array([*map(_median_and_unit, sample.T)]).reshape(-1, 2).T.copy()
+        with_gaps = sorted({source_of(name) for name in compress(names, gaps & known)})
+        return cls(list(compress(names, known)), medians, units, with_gaps)
 
     def table(self, items: Sequence[Named]) -> Floats:
         table = _pick(items, self.names)
@@ -66,10 +77,20 @@ class Columns:
 
     @cached_property
     def _sources(self) -> NDArray[np.str_]:
-        return np.array([*map(source_of, self.names), *self.with_gaps])
+        return np.array([*map(source_of, self.names), *self.with_gaps], str)
 
     def _places(self, source: str) -> Integers:
         return np.flatnonzero(self._sources[: len(self.names)] == source)
+
+
+def in_pieces(items: Sequence[Named]) -> Iterator[Sequence[Named]]:
+    """Runs of items whose table is small, since all nodes' vectors at once may not fit."""
+    start = cells = 0
+    for end, item in enumerate(items, 1):
+        cells += item.values.size
+        if cells >= _CELLS_PER_PIECE or end == len(items):
+            yield items[start:end]
+            start, cells = end, 0
 
 
 def _pick(items: Sequence[Named], names: Sequence[str]) -> Floats:
@@ -77,13 +98,25 @@ def _pick(items: Sequence[Named], names: Sequence[str]) -> Floats:
     for columns, alike in groupby(items, lambda item: item.columns):
         place_of = {name: place for place, name in enumerate(columns)}
         if lacking := [name for name in names if name not in place_of]:
-            raise InputError(
-                f"it was trained with {some(dict.fromkeys(map(source_of, lacking)))}, "
-                "which these cascades lack; supply the same inputs, or train without them"
-            )
-        values = np.vstack([item.values for item in alike], dtype=float)
+            raise _lack(lacking, columns)
+        values = np.vstack([item.values for item in alike])
         parts.append(values.take([place_of[name] for name in names], axis=1))
-    return parts[0] if len(parts) == 1 else np.vstack(parts)
+    table = np.vstack(parts, dtype=float)
+    # A summary of huge numbers can overflow.
+    table[np.isinf(table)] = np.nan
+    return table
+
+
+def _lack(lacking: Sequence[str], present: Sequence[str]) -> InputError:
+    needed, given = (dict.fromkeys(map(source_of, columns)) for columns in (lacking, present))
+    message = f"it was trained with {some(needed)}, which these cascades lack"
+    if set(needed) - set(BUILT_IN):
+        taken = [source for source in given if source not in BUILT_IN]
+        message += f" (they have {some(taken)})" if taken else ""
+        return InputError(f"{message}; take the same --features as in training")
+    switches = [f"--set {_SWITCHES[source]}=false" for source in needed if source in _SWITCHES]
+    remedy = f"supply them, or train with {' '.join(switches)}" if switches else "train it again"
+    return InputError(f"{message}; {remedy}")
 
 
 def _median_and_unit(column: Floats) -> tuple[float, float]:

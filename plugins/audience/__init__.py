@@ -10,13 +10,14 @@ import numpy as np
 
 import harness
 from harness.features import Named, summary_rows
+from harness.tabular import OptionalInputs
 
 # These speak for this plugin's own code; each child makes its own declarations.
 STATELESS = True
 SELF_CONTAINED = True
 
 
-class FeatureParams(harness.Params):
+class FeatureParams(OptionalInputs):
     fallback: harness.Child = harness.Field(
         "structure", description="The plugin that takes over when no account is known."
     )
@@ -29,7 +30,9 @@ class Params(FeatureParams):
     communities: bool = harness.Field(
         True, description="Use the training cascades reached through chains of shared accounts."
     )
-    summaries: bool = harness.Field(True, description="Use shape, timing and profile counts.")
+    summaries: bool = harness.Field(
+        True, description="Use shape, timing, profile counts and features."
+    )
     landmarks: int = harness.Field(
         800, ge=1, description="Training cascades that each cascade is compared with."
     )
@@ -47,8 +50,10 @@ class Item(NamedTuple):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Item]:
-    parts = zip(cascades, summary_rows(cascades), params.fallback.featurize(cascades), strict=True)
-    return [Item(cascade.accounts, summary, fallback) for cascade, summary, fallback in parts]
+    accounts = [c.accounts if c.has_accounts else c.accounts[:0] for c in cascades]
+    summaries = summary_rows(cascades, params.time, params.profile)
+    fallbacks = params.fallback.featurize(cascades)
+    return [Item(*parts) for parts in zip(accounts, summaries, fallbacks, strict=True)]
 
 
 @harness.hookimpl
@@ -62,14 +67,18 @@ def fit(
     from .model import AudienceModel
 
     fallback = params.fallback.fit(train.part(-1), validation.part(-1), classes, seed)
+    if not any(len(item.accounts) for item in train.items):
+        return None, fallback
     return AudienceModel.fit(train, len(classes), params, seed), fallback
 
 
 @harness.hookimpl
 def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
     model, fallback = state
-    informed, known_accounts = model.predict(items)
     uninformed = params.fallback.predict(fallback, [item.fallback for item in items])
+    if model is None:
+        return uninformed
+    informed, known_accounts = model.predict(items)
     # In training, having no known account is itself a clue; among new accounts it is none.
     doubt = 0.25 ** known_accounts[:, None]
     return (1 - doubt) * informed + doubt * uninformed
@@ -78,11 +87,11 @@ def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
 @harness.hookimpl
 def save(state: Any) -> dict[str, Any]:
     model, fallback = state
-    return {"model": asdict(model), "fallback": fallback}
+    return {"model": model and asdict(model), "fallback": fallback}
 
 
 @harness.hookimpl
 def load(saved: dict[str, Any]) -> Any:
     from .model import AudienceModel
 
-    return AudienceModel.load(saved["model"]), saved["fallback"]
+    return saved["model"] and AudienceModel.load(saved["model"]), saved["fallback"]

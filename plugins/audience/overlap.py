@@ -60,7 +60,7 @@ class Overlap:
 
         known = appearances > 0
         self.size = len(audiences)
-        self.members = np.bincount(cascade)
+        self.members = np.bincount(cascade, minlength=self.size).clip(min=1)
         # These two have an entry per known account of each cascade.
         self.cascade = cascade[known]
         self.appearances = appearances[known]

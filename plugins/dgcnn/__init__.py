@@ -14,6 +14,8 @@ SELF_CONTAINED = True
 
 # The second Conv1D needs five rows after pooling has halved them.
 SMALLEST_K = 10
+# The dense layer has 2,048 weights for each node that is kept.
+LARGEST_DEFAULT_K = 10_000
 
 
 class FeatureParams(neural.GraphInputs):
@@ -48,8 +50,8 @@ def fit(
 ) -> neural.Network:
     from .network import DGCNN
 
-    sizes = [len(item.features) for item in train.items]
-    k = params.k or max(SMALLEST_K, int(np.percentile(sizes, 40)))
+    sizes = [len(item.fan_out) for item in train.items]
+    k = params.k or int(np.clip(np.percentile(sizes, 40), SMALLEST_K, LARGEST_DEFAULT_K))
     network = neural.Network(DGCNN, (len(classes), k, params.dropout), neural.batch_graphs, params)
     return network.fit(train, validation, seed, log)
 

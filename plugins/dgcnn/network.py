@@ -34,4 +34,6 @@ class DGCNN(keras.Model):
         values = tf.nn.relu(pooled + self.per_node.bias)
         for layer in self.head:
             values = layer(values, training=training)
+            if isinstance(layer, keras.layers.Flatten):
+                values = tf.concat([values, graph.context], axis=1)
         return values

@@ -7,6 +7,7 @@ import numpy as np
 
 import harness
 from harness import neural
+from harness.tabular import OptionalInputs
 
 from .inputs import Relations, batch_relations, relations
 
@@ -14,11 +15,7 @@ from .inputs import Relations, batch_relations, relations
 STATELESS = True
 SELF_CONTAINED = True
 
-
-class FeatureParams(harness.Params):
-    profile: bool | None = harness.Field(
-        None, description="Use friend and follower counts; by default, if the data has them."
-    )
+FeatureParams = OptionalInputs
 
 
 class Params(neural.TrainingParams, FeatureParams):
@@ -27,7 +24,7 @@ class Params(neural.TrainingParams, FeatureParams):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Relations]:
-    return relations(cascades, params.profile)
+    return [relations(cascade, params.time, params.profile) for cascade in cascades]
 
 
 @harness.hookimpl

@@ -2,7 +2,7 @@
 
 from harness.neural.layers import Tensor, keras, mean_pool, tf
 
-from .inputs import KINDS, Relations
+from .inputs import KINDS, RelationBatch
 
 
 class GAT(keras.Model):
@@ -12,11 +12,12 @@ class GAT(keras.Model):
         self.hidden = keras.layers.Dense(units // 2, "selu", kernel_initializer="lecun_normal")
         self.classifier = keras.layers.Dense(classes)
 
-    def call(self, graph: Relations) -> Tensor:
+    def call(self, graph: RelationBatch) -> Tensor:
         values = graph.features
         for attention in self.attentions:
             values = tf.nn.selu(attention(values, graph))
-        return self.classifier(self.hidden(mean_pool(values, graph.sizes)))
+        pooled = tf.concat([mean_pool(values, graph.sizes), graph.context], axis=1)
+        return self.classifier(self.hidden(pooled))
 
 
 class Attention(keras.layers.Layer):
@@ -28,7 +29,7 @@ class Attention(keras.layers.Layer):
         self.node_scores = keras.layers.Dense(2, use_bias=False)
         self.kind_scores = self.add_weight((KINDS,), "zeros")
 
-    def call(self, values: Tensor, graph: Relations) -> Tensor:
+    def call(self, values: Tensor, graph: RelationBatch) -> Tensor:
         messages = self.message(values)
         as_target, as_source = tf.unstack(self.node_scores(messages), axis=1)
         scores = tf.nn.leaky_relu(

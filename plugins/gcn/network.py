@@ -1,7 +1,7 @@
 """Three graph convolutions, mean pooling and three dense layers."""
 
 from harness.neural import GraphBatch
-from harness.neural.layers import GraphConvolution, Tensor, keras, mean_pool
+from harness.neural.layers import GraphConvolution, Tensor, keras, mean_pool, tf
 
 
 class GCN(keras.Model):
@@ -23,7 +23,7 @@ class GCN(keras.Model):
         values = graph.features
         for convolution in self.convolutions:
             values = convolution(values, graph, training=training)
-        values = mean_pool(values, graph.sizes)
+        values = tf.concat([mean_pool(values, graph.sizes), graph.context], axis=1)
         for layer in self.head:
             values = layer(values)
         return values

@@ -7,12 +7,17 @@ import numpy as np
 
 import harness
 from harness import features, neural
+from harness.features.named import GRAPH, TIMES, Named, column_name
 
 # Fits share a traced network, but each starts it afresh from its own seed.
 STATELESS = True
 SELF_CONTAINED = True
 
 GRID = {"units": (8, 16, 32)}
+
+_COLUMNS = tuple(
+    column_name(TIMES if name == "time" else GRAPH, name) for name in features.SERIES_MEASURES
+)
 
 
 class FeatureParams(harness.Params):
@@ -39,11 +44,15 @@ class Params(neural.TrainingParams, FeatureParams):
 
 
 class Series(NamedTuple):
+    inputs: neural.Inputs
+
+
+class SeriesBatch(NamedTuple):
     features: np.ndarray
 
 
-def stack(items: Sequence[Series]) -> Series:
-    return Series(np.stack([item.features for item in items]))
+def stack(items: Sequence[Series], rows: np.ndarray, _: np.ndarray) -> SeriesBatch:
+    return SeriesBatch(rows.reshape(len(items), -1, rows.shape[1]))
 
 
 @harness.hookimpl
@@ -52,7 +61,7 @@ def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> lis
     if params.relative_time:
         for table in tables:
             table[:, -1] /= table[-1, -1] or 1
-    return [Series(table.astype(np.float32)) for table in tables]
+    return [Series(neural.Inputs(Named(_COLUMNS, table.astype(np.float32)))) for table in tables]
 
 
 @harness.hookimpl

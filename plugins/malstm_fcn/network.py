@@ -2,7 +2,7 @@
 
 from harness.neural.layers import Tensor, keras, tf
 
-from . import Series
+from . import SeriesBatch
 from .lstm import AttentionLSTM
 
 
@@ -18,7 +18,7 @@ class MALSTMFCN(keras.Model):
         ]
         self.classifier = keras.layers.Dense(classes)
 
-    def call(self, series: Series, training: bool = False) -> Tensor:
+    def call(self, series: SeriesBatch, training: bool = False) -> Tensor:
         # The LSTM steps through the variables, not through time.
         state = self.recurrent(tf.transpose(series.features, (0, 2, 1)))
         values = series.features

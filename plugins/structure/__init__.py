@@ -10,14 +10,17 @@ import numpy as np
 
 import harness
 from harness.features import Named, summary_rows
+from harness.tabular import OptionalInputs
 
 from .model import StructureModel
 
 STATELESS = True
 SELF_CONTAINED = True
 
+FeatureParams = OptionalInputs
 
-class Params(harness.Params):
+
+class Params(FeatureParams):
     trees: int = harness.Field(120, ge=1, description="Rounds of boosting.")
     landmarks: int = harness.Field(
         600, ge=1, description="Training cascades that the kernel model compares each one with."
@@ -25,8 +28,8 @@ class Params(harness.Params):
 
 
 @harness.hookimpl
-def featurize(cascades: Sequence[harness.Cascade]) -> list[Named]:
-    return summary_rows(cascades)
+def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Named]:
+    return summary_rows(cascades, params.time, params.profile)
 
 
 @harness.hookimpl

@@ -12,7 +12,7 @@ import harness
 STATELESS = True
 SELF_CONTAINED = True
 
-_USUAL_NEGATIVES = ("non_conspiracy", "non-rumor", "rest")
+_USUAL_NEGATIVES = ("non_conspiracy", "non-rumor", "non-rumour", "rest", "real", "true")
 
 
 class Params(harness.Params):
@@ -23,7 +23,8 @@ class Params(harness.Params):
         "structure", description="Separates the others, and is trained on them alone."
     )
     negative: str | None = harness.Field(
-        None, description="The class that the gate stops; by default non_conspiracy or non-rumor."
+        None,
+        description="The class that the gate stops; by default non_conspiracy, non-rumor or such.",
     )
 
 

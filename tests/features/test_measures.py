@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -7,9 +9,12 @@ from numpy.testing import assert_allclose
 
 import harness
 from harness import features
+from harness.data.pruning import first_posts
 
-from ..helpers import cascade_of, evaluate
+from ..helpers import cascade_of, evaluate, tree_of
 from . import oracle
+
+VIRAL = 100_000
 
 
 @st.composite
@@ -64,11 +69,47 @@ def test_kernels_run_where_no_cache_can_be_written():
     assert kernel()(eval("lambda number: number + 1"))(1) == 2
 
 
-def test_a_star_of_thousands():
-    size = 5000
-    star = cascade_of(size, [(0, leaf) for leaf in range(1, size)])
-    assert_allclose(features.node_measures([star])[0][0], [1, 1, 1, 1, size - 1, size - 1, 0, 0, 1])
-    assert_allclose(features.growth_series([star], 1)[0], [[0, 2, 1, 0, 0, size - 1]])
+@given(st.lists(st.tuples(st.integers(0, 99), st.booleans()), max_size=25), st.randoms())
+@settings(max_examples=60)
+def test_forests_equal_networkx(links, random):
+    place = random.sample(range(len(links) + 1), len(links) + 1)
+    edges = [(place[n], place[pick % n]) for n, (pick, linked) in enumerate(links, 1) if linked]
+    assert_equals_networkx(cascade_of(len(place), edges), 3)
+
+
+def test_a_viral_star():
+    star = tree_of(np.zeros(VIRAL - 1, int))
+    leaves = VIRAL - 1
+    assert_allclose(features.node_measures([star])[0][0], [1, 1, 1, 1, leaves, leaves, 0, 0, 1])
+    assert_allclose(features.growth_series([star], 1)[0], [[0, 2, 1, 0, 0, leaves]])
+
+
+def test_a_viral_chain():
+    (table,) = features.node_measures([tree_of(np.arange(VIRAL - 1))])
+    before = np.arange(VIRAL)
+    after = before[::-1]
+    harmonic_numbers = np.r_[0, np.cumsum(1 / before[1:])]
+    distances = (before * (before + 1) + after * (after + 1)) / 2
+    assert_allclose(table[:, 1], (VIRAL - 1) / distances, rtol=1e-12)
+    assert_allclose(table[:, 2], 2 * before * after / (VIRAL - 1) / (VIRAL - 2), rtol=1e-12)
+    assert_allclose(table[:, 4], harmonic_numbers[before] + harmonic_numbers[after], rtol=1e-11)
+
+
+def test_a_triangle_costs_only_the_component_that_has_it():
+    chain = tree_of(np.arange(VIRAL - 1))
+    edges = np.vstack([np.delete(chain.edges, 2, axis=0), [(0, 2)]], dtype=np.int32)
+    (table,) = features.node_measures([replace(chain, edges=edges)])
+    assert table[:5, features.NODE_MEASURES.index("clustering")].tolist() == [1, 1, 1, 0, 0]
+
+
+def test_a_viral_ring_is_refused_with_its_size_unless_it_is_cut():
+    chain = tree_of(np.arange(VIRAL - 1))
+    ring = replace(chain, edges=np.vstack([chain.edges, [(0, VIRAL - 1)]], dtype=np.int32))
+    with pytest.raises(harness.InputError, match=r"100,000 nodes, 100,000 edges.* shortest paths"):
+        features.node_measures([ring])
+    with pytest.raises(harness.InputError, match="100,000 nodes are on or between cycles"):
+        features.growth_series([ring])
+    assert len(features.node_measures([first_posts(ring, 50)])[0]) == 50
 
 
 def test_many_cliques_are_counted_exactly():

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 
 import harness
 from harness import neural
+from harness.features import Named
 from harness.neural import kernels
 from harness.neural.layers import GraphConvolution, sort_pool, tf
 from harness.neural.optimizer import DecayingAdam
@@ -28,10 +29,12 @@ GOLDEN = json.loads((Path(__file__).parent / "golden/stellargraph.json").read_te
 def item(features, edges, directed=False, symmetric=True):
     pairs = cascade_of(len(features), edges).edges
     matrix = kernels.normalised_adjacency(len(features), pairs, directed, symmetric)
-    return neural.GraphItem(np.array(features, np.float32), *matrix)
+    return neural.GraphItem(neural.Inputs(Named((), np.array(features, np.float32))), *matrix)
 
 
-def tensors(batch):
+def tensors(items, collate=neural.batch_graphs):
+    rows = np.vstack([each.inputs.rows.values for each in items])
+    batch = collate(items, rows, np.empty((len(items), 0), np.float32))
     return batch._make(map(tf.constant, batch))
 
 
@@ -44,10 +47,10 @@ def test_outputs_equal_stellargraphs(case):
         for features, (_, edges) in zip(GOLDEN["features"], GOLDEN["graphs"], strict=True)
     ]
     network = GCN(3, 0.2) if case["model"] == "gcn" else DGCNN(3, GOLDEN["k"], 0.2)
-    network(tensors(neural.batch_graphs(items)))
+    network(tensors(items))
     network.set_weights(seeded_weights(case["shapes"]))
     for batches in [items], [[each] for each in items]:
-        logits = np.concatenate([network(tensors(neural.batch_graphs(b))) for b in batches])
+        logits = np.concatenate([network(tensors(b)) for b in batches])
         assert_allclose(softmax(logits), case["outputs"], atol=1e-5, rtol=0)
     assert np.ptp(case["outputs"], axis=0).max() > 0.01
 
@@ -58,7 +61,7 @@ def test_dropout_and_its_gradient_equal_the_dense_formula():
     adjacency = np.eye(size) + nx.to_numpy_array(nx.DiGraph(edges), range(size))
     matrix = adjacency / adjacency.sum(axis=1, keepdims=True)
     values = random.uniform(1, 2, (size, 500))
-    graph = tensors(neural.batch_graphs([item(values, edges, directed=True, symmetric=False)]))
+    graph = tensors([item(values, edges, directed=True, symmetric=False)])
     layer = GraphConvolution(500, "linear", rate, bias=False, kernel_initializer="identity")
     upstream, masks = random.normal(size=values.shape), []
     for _ in range(2):
@@ -137,14 +140,14 @@ def test_attention_lstm_follows_its_equations():
 
 
 def test_graph_attention_equals_the_dense_formula():
-    (graph,) = relations([cascade_of(4, [(0, 1), (1, 2), (2, 1)])], profile=None)
-    layer, batch = Attention(5), tensors(batch_relations([graph]))
+    graph = relations(cascade_of(4, [(0, 1), (1, 2), (2, 1)]), None, None)
+    layer, batch = Attention(5), tensors([graph], batch_relations)
     layer(batch.features, batch)
     layer.set_weights(seeded_weights([w.shape for w in layer.weights]))
     sent = np.zeros((4, 4), int)
     sent[[0, 1, 2], [1, 2, 1]] = 1
     kinds = sent.T + 2 * sent + 4 * sent + 8 * sent.T
-    messages = layer.message(graph.features).numpy()
+    messages = layer.message(batch.features).numpy()
     own, theirs = layer.node_scores(messages).numpy().T
     scores = own[:, None] + theirs + layer.kind_scores.numpy()[kinds]
     scores = np.where(kinds + np.eye(4), np.maximum(scores, 0.2 * scores), -np.inf)
@@ -179,7 +182,9 @@ def test_richer_inputs_are_optional(small):
     cascade = small.cascades[0]
     (plain,) = neural.graph_items([cascade], neural.GraphInputs())
     (rich,) = neural.graph_items([cascade], neural.GraphInputs(time=True, profile=True))
-    assert plain.features.shape == (cascade.size, 9)
-    assert_allclose(rich.features[:, 9:].T, [cascade.times, cascade.friends, cascade.followers])
+    assert plain.inputs.rows.values.shape == (cascade.size, 9)
+    assert_allclose(
+        rich.inputs.rows.values[:, 9:].T, [cascade.times, cascade.friends, cascade.followers]
+    )
     with pytest.raises(harness.InputError, match="needs friend and follower counts"):
         neural.graph_items([cascade_of(1, [])], neural.GraphInputs(profile=True))

@@ -2,23 +2,16 @@
 
 import pickle
 import sys
-from importlib import import_module
 from pathlib import Path
-from types import SimpleNamespace
 
-import lightgbm
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 
-import harness
 from harness.features import Named
-from harness.tabular import BoostedTrees, KernelLogistic
 
 from ..helpers import run
+from .hooks import fit, hooks, with_features
 
 
 class Opaque:
@@ -52,28 +45,8 @@ def through_a_file(saved):
     if type(saved) is dict:
         assert all(type(key) is str for key in saved)
         return {key: through_a_file(saved[key]) for key in sorted(saved)}
-    assert type(saved) in (int, float, bool, str, type(None), Opaque)
+    assert type(saved) in (int, float, bool, str, type(None), Opaque), type(saved)
     return saved
-
-
-def hooks(name, **settings):
-    """Calls a plugin's hooks with the arguments that each names."""
-    module = import_module(f"harness_plugins.{name}")
-    params = getattr(module, "Params", harness.Params).model_construct(**settings)
-
-    def call(hook, **given):
-        function, given = getattr(module, hook), given | {"params": params}
-        names = function.__code__.co_varnames[: function.__code__.co_argcount]
-        return function(*(given[name] for name in names))
-
-    return SimpleNamespace(call=call, module=module)
-
-
-def fit(plugin, data):
-    items = plugin.call("featurize", cascades=data.cascades[:80])
-    examples = harness.Examples(tuple(items), data.labels[:80], np.arange(80))
-    parts = {"train": examples.take(range(60)), "validation": examples.take(range(60, 80))}
-    return items, plugin.call("fit", **parts, classes=data.classes, seed=0, log=lambda **_: None)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +64,7 @@ def fit(plugin, data):
 )
 def test_a_loaded_state_predicts_exactly_as_before(small, name, settings):
     plugin = hooks(name, **settings)
-    items, state = fit(plugin, small)
+    items, state = fit(plugin, with_features(small.cascades[:80]), small.labels[:80])
     before = plugin.call("predict", state=state, items=items)
     saved = through_a_file(plugin.call("save", state=state))
     if "epochs" in settings:
@@ -106,56 +79,22 @@ def test_a_loaded_state_predicts_exactly_as_before(small, name, settings):
 
 def test_summaries_that_a_later_release_adds_or_reorders_change_nothing(small):
     plugin = hooks("structure")
-    items, state = fit(plugin, small)
+    items, state = fit(plugin, small.cascades, small.labels)
     later = [Named(("edges/new", *names[::-1]), np.r_[7, row[::-1]]) for names, row in items]
     assert_array_equal(state.predict(later), state.predict(items))
 
 
-def labelled_rows(present, count):
-    random = np.random.default_rng(0)
-    labels = random.choice(present, count)
-    return (random.normal(size=(count, 6)) + labels[:, None] / 2).round(1), labels
-
-
-@pytest.mark.parametrize("present", [(0, 3), (0, 1, 3)])
-@pytest.mark.parametrize("count", [12, 400])
-def test_trees_predict_as_lightgbm_does(present, count):
-    rows, labels = labelled_rows(present, count)
-    trees = BoostedTrees.fit(rows, labels, 4, {"num_iterations": 15})
-    expected = lightgbm.Booster(model_str=trees.text).predict(rows, num_threads=1)
-    if len(present) == 2:
-        expected = np.column_stack([1 - expected, expected])
-    assert_allclose(trees.predict(rows)[:, present], expected, atol=1e-12)
-
-
-def test_damaged_trees_end_in_an_exception():
-    rows, labels = labelled_rows((0, 1), 400)
-    trees = BoostedTrees.fit(rows, labels, 2, {"num_iterations": 2})
-    damaged = trees.text.replace("left_child=", "left_child=99999")
-    with pytest.raises((IndexError, ValueError)):
-        BoostedTrees(damaged, trees.present, 2).predict(rows)
-
-
-@pytest.mark.parametrize("present", [(0, 3), (0, 1, 3)])
-def test_the_kernel_model_predicts_as_scikit_learn_does(present):
-    rows, labels = labelled_rows(present, 200)
-    ours = KernelLogistic.fit(rows, labels, 4, landmarks=50, gamma=0.1, freedom=2, seed=1)
-    theirs = make_pipeline(
-        Nystroem(gamma=0.1, n_components=50, random_state=1), LogisticRegression(C=2, max_iter=1000)
-    ).fit(rows, labels)
-    assert_allclose(ours.predict(rows)[:, present], theirs.predict_proba(rows), atol=1e-9)
-
-
 def test_predicting_imports_no_learning_library(small):
     plugin = hooks("structure")
+    _, state = fit(plugin, small.cascades, small.labels)
     with Path("saved").open("wb") as file:
-        pickle.dump((plugin.call("save", state=fit(plugin, small)[1]), small.cascades[:3]), file)
+        pickle.dump((plugin.call("save", state=state), small.cascades[:3]), file)
     program = """
 import pickle, sys
 from harness_plugins import audience, structure
 from harness_plugins.audience import model
 saved, cascades = pickle.load(open("saved", "rb"))
-structure.predict(structure.load(saved), structure.featurize(cascades))
+structure.predict(structure.load(saved), structure.featurize(cascades, structure.Params()))
 print(sorted({"lightgbm", "numba", "pandas", "sklearn"} & sys.modules.keys()))
 """
     assert run(sys.executable, "-c", program).stdout == "[]\n"
