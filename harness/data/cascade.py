@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -121,13 +122,17 @@ def build_cascade(
     *,
     repairs: Counter[str],
     author: int | None = None,
+    is_key: NDArray[np.bool_] | None = None,
     node_features: Features = NO_FEATURES,
     cascade_features: Features = NO_FEATURES,
 ) -> Cascade:
-    """An unpruned cascade from raw account numbers, and (follower, followed) row numbers."""
+    """An unpruned cascade from raw account numbers, and (follower, followed) row numbers.
+
+    `is_key` marks the accounts that are opaque keys already.
+    """
     size = len(times)
     require_within_limits(where, size, len(follows))
-    keys = scramble(accounts)
+    keys = scramble(accounts) if is_key is None else np.where(is_key, accounts, scramble(accounts))
     follows = follows.reshape(-1, 2)
 
     if author is None:
@@ -169,8 +174,21 @@ def _simple_edges(pairs: Integers, size: int, repairs: Counter[str]) -> Edges:
     return edges
 
 
+def tidied(values: np.ndarray) -> np.ndarray:
+    """Changed in place to one bit pattern for zero and one for NaN, as digests are of the bytes."""
+    values += 0.0
+    values[np.isnan(values)] = np.nan
+    return values
+
+
 def twin_digest(cascade: Cascade) -> bytes:
-    """Equal for the same accounts at the same times: one cascade, collected twice."""
+    """Equal for the same accounts at the same times: one cascade, collected twice.
+
+    A lone post equals no other. All of an author's unanswered posts look alike, and taking them
+    for copies would tie together the events that they belong to.
+    """
+    if cascade.size == 1:
+        return os.urandom(32)
     times = cascade.times if cascade.has_times else np.zeros(cascade.size)
     order = np.lexsort((cascade.accounts, times))
     return hashlib.sha256(cascade.accounts[order].tobytes() + times.tobytes()).digest()

@@ -3,22 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import InputError, some
 from ..files import StrPath
 from .dataset import Dataset
-from .readers import (
-    fakenewsnet,
-    pheme,
-    post_table,
-    third_party,
-    three_tables,
-    twitter,
-    upfd,
-    weibo,
-    wico,
-)
+from .readers import post_table, third_party, three_tables, twitter, wico
 from .reading import Reading, feature_names
 from .simulator import simulate
 from .source import ARCHIVE_NAME, Source, open_source, read_file, refuse_stand_in
@@ -27,8 +18,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Data: TypeAlias = "Dataset | StrPath | pd.DataFrame | None"
-
-_READERS = (wico, twitter, pheme, upfd, fakenewsnet, weibo, three_tables)
 
 
 def load(
@@ -65,7 +54,7 @@ def _read(path: Path, reading: Reading) -> Dataset:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     with open_source(path) as source:
-        readers = [reader for reader in _READERS if reader.recognises(source)]
+        readers = [reader for reader in _readers(source) if reader.recognises(source)]
         if len(readers) > 1:
             formats = " and ".join(reader.FORMAT for reader in readers)
             raise InputError(f"{path} holds more than one dataset ({formats}); give just one")
@@ -79,6 +68,15 @@ def _read(path: Path, reading: Reading) -> Dataset:
     raise _no_dataset(source)
 
 
+def _readers(source: Source | None = None) -> list[ModuleType]:
+    """Those that might read the source. The corpora's need pyarrow, which is slow to import."""
+    if source and not any(name.lower().endswith((".json", ".npy")) for name in source.sizes):
+        return [wico, twitter, three_tables]
+    from .readers import fakenewsnet, pheme, upfd, weibo
+
+    return [wico, twitter, three_tables, pheme, upfd, fakenewsnet, weibo]
+
+
 def _no_dataset(source: Source) -> InputError:
     path = source.path
     if path.is_file():
@@ -88,5 +86,5 @@ def _no_dataset(source: Source) -> InputError:
         return InputError(f"no dataset found in {path}, but it holds {some(archives)}; {remedy}")
     return InputError(
         f"no dataset found in {path}. Expected {post_table.FORMAT}, or a folder or archive with: "
-        + "; ".join(reader.FORMAT for reader in _READERS)
+        + "; ".join(reader.FORMAT for reader in _readers())
     )

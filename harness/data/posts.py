@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from . import forest, ids
 from .accounts import account_numbers, scramble
-from .cascade import NO_FEATURES, Cascade, Features, Floats, Integers
+from .cascade import NO_FEATURES, Cascade, Features, Floats, Integers, tidied
 from .dataset import Dataset, build_dataset
 from .ids import Ids, Mask
 from .limits import require_within_limits
@@ -82,7 +82,7 @@ def build_from_posts(
     post_numbers, has_account = post_numbers[trees.rows], has_account[trees.rows]
     keys = scramble(accounts[trees.rows])
     if not has_account.all():
-        lone = _lone_keys(post_numbers, keys * has_account, starts, names, trees)
+        lone = _lone_keys(post_numbers, keys * has_account, delays, names, trees)
         keys = np.where(has_account, keys, lone)
     if has_account.any():
         is_unknown = ~has_account & (trees.parents != forest.NO_PARENT)
@@ -150,18 +150,30 @@ def _delays(times: Floats, trees: Trees, repairs: Counter[str]) -> tuple[Floats,
 
 
 def _lone_keys(
-    posts: Integers, known_keys: Integers, starts: Floats, names: list[str], trees: Trees
+    posts: Integers, known_keys: Integers, delays: Floats, names: list[str], trees: Trees
 ) -> Integers:
-    """An account key for each post that no other has, in this dataset or in another."""
-    salts = scramble(posts[trees.sources]) ^ np.nan_to_num(starts).round().astype(np.int64)
+    """An account key for each post that no other has. `known_keys` is 0 where there is none.
+
+    Many datasets number their posts from 1, so each cascade's first accounts are mixed in.
+    """
+    known = np.flatnonzero(known_keys)
+
+    def sum_of_keys(positions: Integers) -> Integers:
+        sums = np.zeros(len(names), np.int64)
+        np.add.at(sums, trees.cascades[positions], known_keys[positions])
+        return sums
+
+    soonest = np.full(len(names), np.inf)
+    np.minimum.at(soonest, trees.cascades[known], delays[known])
+    openers = sum_of_keys(known[delays[known] == soonest[trees.cascades[known]]])
+    salts = scramble(scramble(posts[trees.sources]) + openers)
     _, salt_of_cascade, copies = np.unique(salts, return_inverse=True, return_counts=True)
     if (is_shared := copies[salt_of_cascade] > 1).any():
         # The audience goes before the name, so that a cascade collected twice is still its twin.
-        audiences = np.zeros(len(salts), np.int64)
-        np.add.at(audiences, trees.cascades, known_keys)
+        audiences = sum_of_keys(known)
         marks = np.where(audiences != 0, audiences, account_numbers(names))
-        salts = np.where(is_shared, scramble(salts) ^ marks, salts)
-    return scramble(scramble(salts)[trees.cascades] + posts)
+        salts = np.where(is_shared, scramble(salts + marks), salts)
+    return scramble(salts[trees.cascades] + posts)
 
 
 def _node_order(delays: Floats | None, keys: Integers, posts: Integers, trees: Trees) -> Integers:
@@ -211,7 +223,7 @@ def _counts(posts: Posts, rows: Integers) -> list[Any]:
     if all(column is None for column in columns):
         return [None, None]
     blank = np.full(len(posts.post), np.nan)
-    return [_tidied(np.asarray(blank if c is None else c, np.float64)[rows]) for c in columns]
+    return [tidied(np.asarray(blank if c is None else c, np.float64)[rows]) for c in columns]
 
 
 def _gather(posts: Posts, features: Features, rows: Integers) -> Features:
@@ -220,15 +232,8 @@ def _gather(posts: Posts, features: Features, rows: Integers) -> Features:
         values = np.asarray(column, np.float32 if column.dtype == np.float32 else np.float64)
         is_finite = ~np.isinf(values).reshape(len(values), -1).any(axis=1)
         _require(is_finite, posts, f"the feature {name} is infinite")
-        gathered[name] = _tidied(values[rows])
+        gathered[name] = tidied(values[rows])
     return gathered
-
-
-def _tidied(values: np.ndarray) -> np.ndarray:
-    """With one bit pattern for zero and one for NaN, since digests are of the bytes."""
-    values += 0.0
-    values[np.isnan(values)] = np.nan
-    return values
 
 
 def _per_cascade(posts: Posts, column: str, trees: Trees, names: list[str]) -> dict[str, str]:

@@ -9,6 +9,8 @@ from ..results.schema import Result
 from . import wording
 from .console import print_table, say
 
+_ROWS_SHOWN = 20
+
 
 def print_results(results: Sequence[Result]) -> None:
     labelled = [(model_label(result, results), result) for result in results]
@@ -64,8 +66,9 @@ def print_inspection(facts: dict[str, Any]) -> None:
         *((f"  {name}", f"{count:,}") for name, count in facts["classes"].items()),
         ("Unlabelled cascades", f"{facts['test_cascades']:,}"),
         *([] if until is None else [("Cut after", format_duration(until))]),
+        *([] if facts["first"] is None else [("Cut to", f"{facts['first']:,} posts")]),
         ("Nodes", f"{facts['nodes']:,}"),
-        ("  smallest / median / largest", " / ".join(f"{size:,g}" for size in sizes.values())),
+        ("  smallest / median / largest", " / ".join(f"{size:,.10g}" for size in sizes.values())),
         ("Accounts", f"{facts['accounts']:,}"),
         ("Authors", f"{facts['authors']:,}"),
         ("Edges", f"{facts['edges']:,}"),
@@ -74,9 +77,25 @@ def print_inspection(facts: dict[str, Any]) -> None:
         ("Cascades without edges", f"{facts['edgeless_cascades']:,}"),
         ("Retweeters reachable from the author", "none" if share is None else f"{share:.0%}"),
         ("Friend and follower counts", "yes" if facts["profile_counts"] else "no"),
+        ("Times", "yes" if facts["times"] else "no"),
+        ("Start dates", _dates(facts)),
+        ("Events", f"{facts['groups']:,}"),
+        *((f"Published {part} part", f"{count:,}") for part, count in facts["parts"].items()),
+        *(
+            (f"{task.capitalize()}: {name}", f"{count:,}")
+            for task, counts in facts["annotations"].items()
+            for name, count in counts.items()
+        ),
         ("Fingerprint", facts["fingerprint"]),
     ]
     print_table(["", ""], rows)
+    _print_features(facts["features"])
+    if facts["time_fault"]:
+        say()
+        say(f"--until and --first are refused: {facts['time_fault']}.")
+    if events := facts["events"]:
+        say()
+        _print_events(events, list(facts["classes"]))
     if facts["repairs"]:
         say()
         print_table(
@@ -87,8 +106,31 @@ def print_inspection(facts: dict[str, Any]) -> None:
         say(finding)
     if duplicates := facts["duplicates"]:
         say()
-        shown = duplicates[:20]
+        shown = duplicates[:_ROWS_SHOWN]
         rows = [(", ".join(twins["cascades"]), ", ".join(twins["labels"])) for twins in shown]
         print_table(["Duplicates", "Labels"], rows, numeric=False)
         if len(shown) < len(duplicates):
             say(f"and {len(duplicates) - len(shown):,} more sets, which --json lists")
+
+
+def _dates(facts: dict[str, Any]) -> str:
+    if not (dates := facts["dates"]):
+        return "none"
+    span = f"{dates['earliest']} to {dates['latest']}"
+    return span if dates["cascades"] == facts["cascades"] else f"{span}, for {dates['cascades']:,}"
+
+
+def _print_features(features: dict[str, list[str]]) -> None:
+    if features["taken"] or features["left"]:
+        say()
+        say(f"Features taken: {', '.join(features['taken']) or 'none'}")
+    if features["left"]:
+        say(f"Features left, which --features can take: {', '.join(features['left'])}")
+
+
+def _print_events(events: dict[str, dict[str, int]], classes: list[str]) -> None:
+    largest = sorted(events, key=lambda event: -sum(events[event].values()))[:_ROWS_SHOWN]
+    rows = ([event, *(f"{count:,}" for count in events[event].values())] for event in largest)
+    print_table(["Event", *classes], rows)
+    if len(largest) < len(events):
+        say(f"and {len(events) - len(largest):,} smaller events, which --json lists")

@@ -1,13 +1,14 @@
 """What a dataset holds, and what could make a score on it misleading."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ..data.cascade import Cascade, Integers
-from ..data.dataset import Dataset, natural_order
+from ..data.dataset import PARTS, Dataset, natural_order
 from ..data.loading import Data, load
 from ..errors import InputError
 from ..mediaeval.tasks import make_task
@@ -26,13 +27,21 @@ def inspect(
     seed: int = 0,
     prune: str | None = None,
     until: str | float | None = None,
+    first: int | None = None,
+    features: str | Iterable[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    dates: str | None = None,
 ) -> dict[str, Any]:
     """Counts of the labelled cascades, with duplicates, fold overlap and the test part."""
-    dataset = load(data, prune=prune, until=until)
+    dataset = load(
+        data, prune=prune, until=until, first=first, features=features, columns=columns, dates=dates
+    )
     keys = group_keys(dataset, split, groups)
     cascades, counts = dataset.cascades, np.bincount(dataset.labels)
     sizes = [cascade.size for cascade in cascades] or [0]
     accounts = Accounts(dataset)
+    sources = len({int(cascade.accounts[0]) for cascade in cascades})
+    articles = 0 if dataset.has_authors else sources
     planned: list[Fold] = []
     # Data that cannot be cross-validated can still be described.
     with suppress(InputError):
@@ -47,11 +56,12 @@ def inspect(
         "classes": dict(zip(dataset.classes, counts.tolist(), strict=True)),
         "nodes": sum(sizes),
         "sizes": {"smallest": min(sizes), "median": float(np.median(sizes)), "largest": max(sizes)},
-        "accounts": accounts.labelled_count(),
-        "authors": len({int(cascade.accounts[0]) for cascade in cascades}),
+        "accounts": accounts.labelled_count() - articles if dataset.has_accounts else 0,
+        "authors": sources - articles,
         "edges": sum(len(cascade.follows) for cascade in cascades),
         "prune": dataset.prune,
         "until": dataset.until,
+        "first": dataset.first,
         "edges_kept": sum(len(cascade.edges) for cascade in cascades),
         "edgeless_cascades": sum(not len(cascade.follows) for cascade in cascades),
         "simultaneous_edges": sum(
@@ -59,11 +69,43 @@ def inspect(
         ),
         "reachable_share": _reachable_share(cascades),
         "profile_counts": all(c.followers is not None for c in cascades + dataset.test_cascades),
-        "groups": len(set(dataset.events or ()) - {""}),
+        "times": dataset.has_times,
+        "time_fault": dataset.time_fault,
+        **_metadata(dataset),
         "features": {"taken": list(dataset.features), "left": list(dataset.features_left)},
         "repairs": dict(dataset.repairs),
         **audit(dataset, accounts, planned),
     }
+
+
+def _metadata(dataset: Dataset) -> dict[str, Any]:
+    """What splitters can use, and the labels of further tasks."""
+    events: dict[str, Counter[str]] = {}
+    for event, label in zip(dataset.events or (), dataset.labels, strict=False):
+        events.setdefault(event, Counter())[dataset.classes[label]] += 1
+    named = sorted(events.keys() - {""}, key=natural_order)
+    parts = Counter(dataset.parts or ())
+    return {
+        "groups": len(named),
+        "events": {
+            event: {name: events[event][name] for name in dataset.classes} for event in named
+        },
+        "dates": _dates(dataset),
+        "parts": {part: parts[part] for part in PARTS if parts[part]},
+        "annotations": {
+            task: dict(sorted(Counter(labels.values()).items()))
+            for task, labels in dataset.annotations.items()
+        },
+    }
+
+
+def _dates(dataset: Dataset) -> dict[str, Any] | None:
+    if dataset.starts is None:
+        return None
+    known = dataset.starts[~np.isnan(dataset.starts)]
+    ends = np.array([known.min(), known.max()], np.int64).astype("datetime64[s]")
+    earliest, latest = np.datetime_as_string(ends, "D").tolist()
+    return {"cascades": len(known), "earliest": earliest, "latest": latest}
 
 
 def audit(dataset: Dataset, accounts: "Accounts", folds: Sequence[Fold]) -> dict[str, Any]:

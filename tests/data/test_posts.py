@@ -85,6 +85,26 @@ def test_articles_and_unknown_accounts_share_no_key():
     assert not dataset.has_authors
 
 
+def test_plugins_see_nothing_of_dates_events_and_parts():
+    def read(start, event, part):
+        rows = [(1, None, NAN, None), (2, 1, start, "ana"), (3, 1, start, None)]
+        return build(rows, "account", label=["x"] * 3, event=[event] * 3, part=[part] * 3)
+
+    early, late = read(1e9, "flood", "train"), read(2e9, "fire", "test")
+    assert pickle.dumps(early.cascades) == pickle.dumps(late.cascades)
+    assert (early.fingerprint == late.fingerprint) and (early.digest != late.digest)
+
+
+def test_articles_with_one_number_in_two_datasets_share_no_key():
+    first, second = (build([(1, None, NAN, None), (2, 1, 5, name)], "account") for name in "ab")
+    assert first.test_cascades[0].accounts[0] != second.test_cascades[0].accounts[0]
+
+
+def test_an_authors_unanswered_posts_are_no_duplicates():
+    rows = [(1, None, 0, "ana", "fake"), (2, None, 900, "ana", "real")]
+    assert harness.inspect(build(rows, "account", "label"))["duplicates"] == []
+
+
 def test_rows_that_disagree_on_a_label_are_named():
     with pytest.raises(harness.InputError, match="row 2: cascade 1 has the label 'b' here"):
         build([(1, None, 0, "a"), (2, 1, 5, "b")], "label")
@@ -107,11 +127,13 @@ def test_a_cascade_past_the_limit_is_refused_with_its_true_size(monkeypatch):
         build([(post, post - 1, post) for post in range(1, 26)])
 
 
-def test_a_chain_of_a_million_posts():
+@pytest.mark.parametrize("shape", ["chain", "star"])
+def test_a_million_posts(shape):
     posts = np.arange(1, 1_000_001)
-    dataset = build_from_posts("chain", Posts(posts, posts - 1, posts * 1.0))
-    (cascade,) = dataset.test_cascades
-    assert np.array_equal(cascade.edges, np.column_stack((posts - 1, posts))[:-1])
+    parents = posts - 1 if shape == "chain" else np.minimum(posts - 1, 1)
+    dataset = build_from_posts(shape, Posts(posts, parents, posts * 1.0))
+    assert np.array_equal(dataset.test_cascades[0].edges + 1, np.column_stack((parents, posts))[1:])
+    assert dataset.pruned(until=99).test_cascades[0].size == 100
 
 
 POST = st.integers(1, 12)

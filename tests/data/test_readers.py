@@ -2,7 +2,6 @@ import io
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -129,27 +128,6 @@ def test_timestamps_equal_seconds():
     assert load(as_text).fingerprint == load(typed).fingerprint == load(TABLES).fingerprint
 
 
-def test_networkx_graphs_round_trip(small):
-    whole = small.pruned("none")
-    graphs = {
-        name: cascade.to_networkx() for name, cascade in zip(whole.ids, whole.cascades, strict=True)
-    }
-    labels = {
-        name: small.classes[label] for name, label in zip(small.ids, small.labels, strict=True)
-    }
-    spread = harness.from_networkx(graphs, labels, edges="spread")
-    follows = harness.from_networkx(
-        {k: g.reverse() for k, g in graphs.items()}, labels, edges="follows"
-    )
-    assert spread.fingerprint == follows.fingerprint
-    for name, cascade in zip(small.ids, small.cascades, strict=True):
-        again = by_id(spread, name)
-        assert (len(again.edges), again.times.tolist()) == (
-            len(cascade.edges),
-            cascade.times.tolist(),
-        )
-
-
 def test_a_quoted_cell_may_span_lines():
     text = 'cascade,text,label\na,"one\n""two""",5g_corona_conspiracy\nb,,non_conspiracy\n'
     assert load(TABLES | {"labels.csv": text}).fingerprint == load(TABLES).fingerprint
@@ -159,19 +137,6 @@ def test_edges_between_text_ids_are_no_title():
     nodes = "id,time,friends,followers\nana,0,1,1\nben,1,1,1\ncid,2,1,1\n4711,3,1,1\n"
     files = {"1/nodes.csv": nodes, "1/edges.txt": "ben ana\ncid ana\n4711 ana\n"}
     assert len(load(files).test_cascades[0].follows) == 3
-
-
-def test_only_a_missing_label_leaves_a_graph_unlabelled(small):
-    graphs = dict.fromkeys(range(5), small.cascades[0].to_networkx())
-    dataset = harness.from_networkx(
-        graphs, dict(enumerate(["None", "NA", 1.0, None, np.nan])), edges="spread"
-    )
-    assert (dataset.classes, dataset.test_ids) == (("1", "NA", "None"), ("3", "4"))
-
-
-def test_networkx_node_without_a_time():
-    with pytest.raises(harness.InputError, match="cascade c, node a: time is missing"):
-        harness.from_networkx({"c": nx.DiGraph([("a", "b")])}, edges="spread")
 
 
 def test_twitter_tree_and_its_repairs():
