@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.cascade import Integers
 from ..data.dataset import VERACITY, WICO_CLASSES, Dataset
-from ..errors import InputError, require_choice
+from ..errors import InputError, require_choice, some
 
 _FIVE_G, _OTHER, _NONE = WICO_CLASSES
 MERGED_CLASSES = {
@@ -16,6 +16,7 @@ MERGED_CLASSES = {
 }
 """What each of WICO's classes becomes in each task."""
 TASKS = (*MERGED_CLASSES, VERACITY)
+_VERDICTS = ("false", "true", "unverified")
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ def is_wico(dataset: Dataset) -> bool:
 def task_dataset(dataset: Dataset, task: str) -> Dataset:
     """The cascades that the task is about, with its labels. Only veracity changes them."""
     require_choice("task", task, TASKS)
-    if task != VERACITY:
+    if task != VERACITY or not dataset.ids:
         return dataset
-    if not (verdicts := dataset.annotations.get(VERACITY)):
+    # Twitter15 and Twitter16 have the verdicts among their classes.
+    classes = zip(dataset.ids, (dataset.classes[label] for label in dataset.labels), strict=True)
+    verdicts = dataset.annotations.get(VERACITY) or {
+        key: name for key, name in classes if name.lower() in _VERDICTS
+    }
+    if not verdicts:
         raise InputError(
             f"the veracity task needs rumours annotated as true, false or unverified, as in "
             f"PHEME's nine-event release; {dataset.name} has no such annotations"
@@ -43,8 +49,11 @@ def task_dataset(dataset: Dataset, task: str) -> Dataset:
 
 
 def make_task(dataset: Dataset, name: str) -> Task:
+    """Of a dataset from `task_dataset`."""
     require_choice("task", name, TASKS)
     if name == VERACITY:
+        if not all(label.lower() in _VERDICTS for label in dataset.classes):
+            raise InputError(f"the veracity task cannot take the classes {some(dataset.classes)}")
         merged = list(dataset.classes)
     elif is_wico(dataset):
         merged = [MERGED_CLASSES[name][label] for label in dataset.classes]

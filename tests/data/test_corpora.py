@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.data.cascade import twin_digest
-from harness.mediaeval.tasks import task_dataset
+from harness.mediaeval.tasks import make_task, task_dataset
 
 from ..helpers import write_files, write_zip
 from .corpora import START, fakenewsnet, npy, npz, pheme, tweet, tweet_id, upfd, weibo
@@ -88,6 +88,13 @@ def test_veracity():
     assert (by_id(rumours)["1"].size, by_id(rumours, rumours.events)["1"]) == (2, "flood")
     with pytest.raises(harness.InputError, match="nine-event release"):
         task_dataset(load(pheme(5)), "veracity")
+
+
+def test_veracity_among_the_classes():
+    dataset = load(fakenewsnet()).relabel({"fake": "false"}, cascades={"a": "true"})
+    assert make_task(task_dataset(dataset, "veracity"), "veracity").classes == ("false", "true")
+    with pytest.raises(harness.InputError, match="cannot take the classes false, real, true"):
+        make_task(dataset, "veracity")
 
 
 @pytest.mark.parametrize("prefix", ["pol", "gos"])

@@ -178,7 +178,9 @@ def _matrix(data: bytes, size: int) -> Any:
         raise ValueError(f"it has {matrix.shape[0]:,} rows for {size:,} nodes")
     if (needed := 4 * size * matrix.shape[1]) > MAX_UNPACKED_BYTES:
         raise ValueError(f"it unpacks to {needed:,} bytes; the limit is {MAX_UNPACKED_BYTES:,}")
-    return matrix.astype(np.float32).toarray()
+    # astype would copy the indices too, and GossipCop's take a gigabyte.
+    matrix.data = matrix.data.astype(np.float32)
+    return matrix.toarray()
 
 
 def _cascade_ids(names: list[str] | None, count: int, repairs: Counter[str]) -> list[str]:
