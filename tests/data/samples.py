@@ -32,3 +32,11 @@ TWITTER = {
     "tree/499.txt": TREE,
     "tree/600.txt": "['ROOT', 'ROOT', '0.0']->['12', '600', '0.0']\n",
 }
+POSTS = f"""post,parent,time,account,cascade,label,friends,followers
+{BIG},,1584500000,josé,a,vérifié,8,16
+2,{BIG},1584500060,ana,a,vérifié,1,2
+3,2,1584543690,josé,a,vérifié,8,16
+4,,1584600000,ana,b,faux,1,2
+5,4,1584600001,ben,b,faux,,3000
+6,,1584700000,cid,c,,0,0
+"""

@@ -12,7 +12,7 @@ import harness
 from harness.data.accounts import account_numbers, scramble
 
 from ..helpers import write_files, write_zip
-from .samples import BIG, EDGES, NODES, TABLES, TREE, TWITTER, WICO
+from .samples import BIG, EDGES, NODES, POSTS, TABLES, TREE, TWITTER, WICO
 
 FIRST = "5g_corona_conspiracy/1"
 
@@ -282,7 +282,9 @@ def damaged(data, content):
 
 
 @pytest.mark.parametrize(
-    "files", [WICO, TABLES, TWITTER, PARQUET], ids=["wico", "tables", "trees", "parquet"]
+    "files",
+    [WICO, TABLES, TWITTER, PARQUET, {"posts.csv": POSTS}],
+    ids=["wico", "tables", "trees", "parquet", "posts"],
 )
 @settings(max_examples=60)
 @given(data=st.data())

@@ -8,7 +8,7 @@ import pytest
 import harness
 
 from ..helpers import write_zip
-from .samples import BIG, TABLES, TWITTER, WICO
+from .samples import BIG, POSTS, TABLES, TWITTER, WICO
 
 
 def joined(rows, separator=",", end="\n"):
@@ -70,6 +70,7 @@ def saved(variant, text, separator=",", absent_header=None):
         (TABLES, "nodes.csv", ",", None),
         (TABLES, "edges.csv", ",", None),
         (TABLES, "labels.csv", ",", None),
+        ({"posts.csv": POSTS}, "posts.csv", ",", None),
         (TWITTER, "label.txt", ":", ["label", "id"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

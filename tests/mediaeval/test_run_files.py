@@ -10,7 +10,8 @@ from sklearn.metrics import matthews_corrcoef
 
 import harness
 
-from ..data.samples import BIG
+from ..data.samples import BIG, POSTS
+from ..data.workbooks import workbook
 from ..helpers import evaluate, plugin, write_files, write_plugin, write_zip
 
 CLASSES = ["5g_corona_conspiracy", "other_conspiracy", "non_conspiracy"]
@@ -175,3 +176,58 @@ def test_cannot_determine_is_never_right():
     scored = harness.score("run.txt", "truth.csv")
     assert (scored.undetermined, scored.accuracy) == (2, 0.5)
     assert scored.mcc == pytest.approx(matthews_corrcoef([1, 2, 3, 3], [1, 0, 3, 0]))
+
+
+@pytest.mark.parametrize("header", ["", "tweet_id,verdict\n", "My run\n"])
+def test_a_first_row_with_a_text_id_is_data(header):
+    files = {"run.csv": "abc,fake\n2,real\n3,fake\n", "truth.csv": "abc,real\n2,real\n3,fake\n"}
+    write_files(".", {name: header + text for name, text in files.items()})
+    scored = harness.score("run.csv", "truth.csv")
+    assert (scored.cascades, scored.mcc) == (3, pytest.approx(0.5))
+
+
+def test_a_first_row_that_could_be_a_header_is_not_guessed():
+    write_files(".", {"run.csv": "abc,satire\n2,real\n3,fake\n"})
+    with pytest.raises(harness.InputError, match=r"line 1: cannot tell .* header id,code"):
+        harness.score("run.csv", "run.csv")
+
+
+BINARY_RUN, THREE_CLASSES = "1,1\n2,0\n3,0\n4,1\n", "1,1\n2,2\n3,3\n4,1\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["ME20FND_Demo_011.txt", "ME20FND_Demo_111 (1).txt", "me20fnd_a_101_112 - Copy.csv"]
+)
+def test_the_task_in_a_real_name(name):
+    write_files(".", {name: BINARY_RUN, "truth.csv": THREE_CLASSES})
+    scored = harness.score(name, "truth.csv")
+    assert (scored.task, scored.mcc, scored.undetermined) == ("binary", 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "run", "task"),
+    [
+        ("run.txt", BINARY_RUN, "binary"),
+        ("ME20FND_Demo_101.txt", BINARY_RUN, "binary"),
+        ("ME20FND_Demo_111.txt", THREE_CLASSES, "multiclass"),
+    ],
+)
+def test_a_task_that_the_codes_contradict_is_not_guessed(name, run, task):
+    write_files(".", {name: run, "truth.csv": THREE_CLASSES})
+    for truth in "truth.csv", None:
+        with pytest.raises(harness.InputError, match="--task"):
+            harness.score(name, truth)
+    assert harness.score(name, "truth.csv", task=task).mcc == 1
+
+
+def test_zeros_and_ones_on_both_sides_need_no_task():
+    write_files(".", {"run.txt": BINARY_RUN, "truth.csv": BINARY_RUN})
+    scored = harness.score("run.txt", "truth.csv")
+    assert (scored.mcc, scored.undetermined) == (1, 0)
+
+
+def test_the_truth_may_be_a_workbook_or_a_table_of_posts():
+    rows = [["id", "label"], ["a", "vérifié"], ["b", "faux"]]
+    files = {"run.csv": "a,faux\nb,faux\n", "truth.xlsx": workbook(a=rows), "posts.csv": POSTS}
+    write_files(".", files)
+    assert [harness.score("run.csv", name).accuracy for name in list(files)[1:]] == [0.5, 0.5]

@@ -82,29 +82,34 @@ def profile_counts(table: tables.Table) -> dict[str, Floats]:
     return {name: tables.counts(table[name], optional=True) for name in names}
 
 
+def _asked(table: tables.Table, reading: Reading) -> dict[str, str]:
+    """The heading of each feature that was asked for and is among the table's extra columns."""
+    by_spelling = {spelling(heading): heading for heading in table.others}
+    found = {
+        name: name if name in table.others else by_spelling.get(spelling(name))
+        for name in reading.features
+    }
+    return {name: heading for name, heading in found.items() if heading}
+
+
 def features(table: tables.Table, reading: Reading) -> dict[str, Floats]:
-    """The extra columns of this table that were asked for."""
-    asked = [name for name in reading.features if name in table.others]
-    return {name: tables.feature(table.other(name)) for name in asked}
+    asked = _asked(table, reading).items()
+    return {name: tables.feature(table.other(heading)) for name, heading in asked}
 
 
 def features_left(reading: Reading, *read: tables.Table | None) -> tuple[str, ...]:
     """The extra columns of numbers that were not asked for."""
-    offered: list[str] = []
+    offered: set[str] = set()
     for table in filter(None, read):
         for ours, place in table.places.items():
             if (name := table.headings[place]) in reading.features:
                 raise InputError(
-                    f"{table.name}: {name} is read as {ours}, so it cannot be a feature too; "
-                    f"to read it as a feature alone, add --columns {ours}="
+                    f"{table.name}: {name} is read as the {ours} column; "
+                    f"to read it as a feature instead, add --columns {ours}="
                 )
-        offered += (
-            name
-            for name in table.others
-            if name in reading.features
-            or (table.others.count(name) == 1 and tables.holds_numbers(table, name))
-        )
-    for name in reading.features:
-        if offered.count(name) > 1:
-            raise InputError(f"more than one table has a column {name!r}; rename one of them")
-    return reading.features_left(set(offered))
+        asked = _asked(table, reading)
+        if twice := sorted(offered & asked.keys()):
+            raise InputError(f"more than one table has a column {twice[0]!r}; rename one of them")
+        rest = (heading for heading in table.others if heading not in asked.values())
+        offered.update(asked, (name for name in rest if tables.holds_numbers(table, name)))
+    return reading.features_left(offered)

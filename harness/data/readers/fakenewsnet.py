@@ -15,6 +15,7 @@ from ..posts import Posts, build_from_posts
 from ..reading import Reading
 from ..source import Source
 from .corpus_files import cascade_ids, json_file
+from .twitter import TWITTER_EPOCH_MS
 
 FORMAT = "FakeNewsNet's propagation networks"
 
@@ -26,7 +27,6 @@ _FEATURES = ("bot_score", "sentiment", "type")
 _RETWEET = 3
 _HOUR = 3600
 _KNOWN_ERROR = 7 * _HOUR
-_TWITTER_EPOCH_MS = 1_288_834_974_657
 
 
 def recognises(source: Source) -> bool:
@@ -100,7 +100,7 @@ def _clock_errors(
 
     A tweet id holds its time, so the error is measured, and a corrected copy is left as it is.
     """
-    lateness = times - ((posts >> 22) + _TWITTER_EPOCH_MS) / 1000
+    lateness = times - ((posts >> 22) + TWITTER_EPOCH_MS) / 1000
     errors = (lateness / _HOUR).round() * _HOUR
     is_measured = is_retweet & (abs(lateness - errors) < 2) & (abs(errors) < 24 * _HOUR)
     # Ids from before November 2010 hold no time, so those retweets get the others' error.

@@ -101,9 +101,8 @@ def about_cascades(
     for name, values in columns.features(table, reading).items():
         first = values[tables.positions(ids, ids)]
         agrees = (values == first) | (np.isnan(values) & np.isnan(first))
-        table.other(name).refuse(
-            ~agrees.reshape(len(keys), -1).all(axis=1), "its cascade already has another {name}"
-        )
+        for row in np.nonzero(~agrees)[0][:1]:
+            raise table["cascade"].error(row, f"cascade {keys[row]} already has another {name}")
         # The row -1, of a cascade that the table lacks, is this added one.
         features[name] = np.insert(values, len(values), np.nan, axis=0)[rows]
     return about, features
@@ -195,7 +194,9 @@ def _placings(table: tables.Table) -> tuple[list[str], list[str], list[str]]:
         return repeats, folds, _part_names(table["part"]).to_pylist()
     if any(spelling(word) in _PART_OF for word in table["fold"].text().unique().to_pylist()):
         return repeats, blank, _part_names(table["fold"]).to_pylist()
-    folds = _group_names(table["fold"]).to_pylist()
+    named = _group_names(table["fold"])
+    table["fold"].refuse(tables.matches(named, "[[:punct:]]+"), "{name} {cell!r} names no fold")
+    folds = named.to_pylist()
     return repeats, folds, ["" if fold in ("", _NEVER_TESTED) else "test" for fold in folds]
 
 

@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 
     from ..cascade import Floats
     from ..dataset import Dataset
+    from ..ids import Mask
 
 FORMAT = "a table of posts"
 
+_ROWS_SAMPLED = 10_000
 _REQUIRED = ("post", "parent", "time")
 _OPTIONAL = ("account", "cascade", "friends", "followers", *columns.ABOUT_CASCADES)
 
@@ -84,7 +86,8 @@ def _build(
     post, parent = tables.ids(table["post"]), tables.ids(table["parent"], optional=True)
     cascade = tables.ids(table["cascade"]) if "cascade" in table else None
     account = tables.ids(table["account"], optional=True) if "account" in table else None
-    seconds, dated = _times(table, reading, cascade, repairs)
+    _require_links(table, post, parent)
+    seconds, dated = _times(table["time"], _is_article(table, post, parent), cascade, reading)
     counts, per_node = columns.profile_counts(table), columns.features(table, reading)
     per_cascade = {
         heading: per_node.pop(heading)
@@ -92,6 +95,9 @@ def _build(
         if spelling(heading).startswith("cascade_")
     }
     about = {name: values_of(table, name) for name in columns.ABOUT_CASCADES if name in table}
+    if "label" in about and "None" in about["label"].unique().to_pylist():
+        # Some collections write None wherever a value is missing.
+        table["label"].refuse(tables.matches(about["label"], "None"), tables.MAY_BE_MISSING)
     if labels:
         rows, keys = tables.distinct(post if cascade is None else cascade)
         beside, features = about_cascades(labels, keys, reading, repairs)
@@ -117,24 +123,44 @@ def _build(
     return build_from_posts(name or table.name, posts, repairs, features_left=left)
 
 
-def _times(
-    table: tables.Table, reading: Reading, cascades: pa.Array | None, repairs: Counter[str]
-) -> tuple[Floats, bool]:
-    """Seconds, and whether they count from 1970. Only an article may be without."""
-    column = table["time"]
-    seconds = np.full(len(column.cells), np.nan)
-    is_article = tables.is_missing(column)
-    if is_article.any():
-        is_article = is_article & (
-            tables.is_missing(table["parent"])
-            | tables.matches(table["parent"].text(), r"(-1|0)(\.0)?")
+def _is_source(parents: pa.Array) -> Mask:
+    return tables.matches(parents, "|-1|0")
+
+
+def _require_links(table: tables.Table, posts: pa.Array, parents: pa.Array) -> None:
+    """Beside sources, parents that are all missing show that a column holds something else."""
+    for rows in _ROWS_SAMPLED, len(posts):
+        if (tables.positions(parents[:rows], posts[:rows]) >= 0).any():
+            return
+    if (is_source := _is_source(parents)).any():
+        table["parent"].refuse(
+            ~is_source,
+            "neither {name} {cell} nor any other is among the ids of the posts; "
+            "name the two columns of ids with --columns post=NAME,parent=NAME",
         )
-        if "account" in table:
-            is_article &= tables.is_missing(table["account"])
-        repairs["sources without a time, begun at their first post"] += int(is_article.sum())
+
+
+def _is_article(table: tables.Table, posts: pa.Array, parents: pa.Array) -> Mask:
+    """Sources that others answer, and that have neither a time nor an account of their own."""
+    is_untimed = tables.is_missing(table["time"])
+    if not is_untimed.any():
+        return is_untimed
+    is_source = _is_source(parents)
+    if "account" in table:
+        is_source = is_source & tables.is_missing(table["account"])
+    elif not is_untimed[is_source].all():
+        return np.zeros(len(posts), bool)
+    return is_untimed & is_source & (tables.positions(posts, parents) >= 0)
+
+
+def _times(
+    column: tables.Column, is_article: Mask, cascades: pa.Array | None, reading: Reading
+) -> tuple[Floats, bool]:
+    """Seconds, which are NaN for an article, and whether they count from 1970."""
     rows = np.flatnonzero(~is_article)
     times = tables.times(column.part(rows), reading.dates)
-    times.require_one_clock(None if cascades is None else cascades.take(rows))
+    times.require_one_clock(cascades.take(rows) if cascades and is_article.any() else cascades)
+    seconds = np.full(len(is_article), np.nan)
     seconds[rows] = times.seconds
     return seconds, bool(times.absolute.all())
 

@@ -15,7 +15,7 @@ from ..dataset import Dataset, build_dataset
 from ..limits import require_within_limits
 from ..reading import Reading
 from ..source import Source
-from . import columns
+from . import columns, wico
 from .labels import about_cascades, read_labels_table
 
 if TYPE_CHECKING:
@@ -34,11 +34,10 @@ class _Edges:
 
 
 def recognises(source: Source) -> bool:
-    # Gephi leaves an edges.csv beside the files of a WICO cascade.
-    if source.named("edges.txt"):
-        return False
     homes = {name.rpartition("/")[0] for name in tables.find(source, "nodes")}
-    return any(name.rpartition("/")[0] in homes for name in tables.find(source, "edges|labels"))
+    # Gephi leaves an edges.csv beside the nodes.csv of a WICO cascade.
+    others = tables.find(source, "labels" if wico.recognises(source) else "edges|labels")
+    return any(name.rpartition("/")[0] in homes for name in others)
 
 
 def read(source: Source, reading: Reading) -> Dataset:

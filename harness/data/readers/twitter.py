@@ -9,9 +9,9 @@ import numpy as np
 from ...errors import InputError
 from .. import tables
 from ..accounts import account_numbers
-from ..cascade import Cascade, build_cascade
+from ..cascade import Cascade, Integers, build_cascade
 from ..dataset import Dataset, build_dataset
-from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
+from ..limits import MAX_CASCADE_FILE_BYTES
 from ..reading import Reading
 from ..source import Source, two_datasets
 from . import columns
@@ -20,11 +20,13 @@ from .labels import collect_labels
 FORMAT = "Twitter15/16 trees"
 
 _TREE_FILE = re.compile(r"(?:^|/)tree/[^/]*\d\.txt$", re.IGNORECASE)
-_NODE = re.compile(r"\[(\w+),(\w+),(-?\d{1,12}(?:\.\d+)?(?:e-\d+)?)\]", re.ASCII)
+_NODE = re.compile(r"^\[(\w+),(\w+),(-?\d{1,12}(?:\.\d+)?(?:e-\d+)?)\]$", re.ASCII | re.MULTILINE)
+_BEGINS_DATA = re.compile(r"\[|\d{5}.*->")
 # Since November 2010, a tweet's id is its milliseconds after this epoch and 22 further bits.
 TWITTER_EPOCH_MS = 1_288_834_974_657
 _TIMED_ID = re.compile(r"[0-9]{12,19}")
 _DECORATION = str.maketrans("", "", "'\" \t")
+_PUBLISHED_LABELS = re.compile(rb"(?:(?:true|false|unverified|non-rumor):[0-9]+\n)+")
 _LABELS = tables.Layout(
     columns.usual("label", "cascade"),
     vague={"cascade": columns.cascade_names(None)},
@@ -53,25 +55,35 @@ def read(source: Source, reading: Reading) -> Dataset:
     }
     labels = {}
     if name := source.only("label.txt"):
-        table = tables.read_bytes(name, source.read(name), _LABELS)
-        labels = collect_labels(table, list(cascades), repairs)
+        labels = _read_labels(name, source.read(name), list(cascades), repairs)
     tweets = {key: int(key) for key in cascades if _TIMED_ID.fullmatch(key)}
     starts = {key: ((tweet >> 22) + TWITTER_EPOCH_MS) / 1000 for key, tweet in tweets.items()}
     return build_dataset(str(source.path), cascades, labels, repairs, starts=starts)
 
 
+def _read_labels(name: str, data: bytes, known: list[str], repairs: Counter[str]) -> dict[str, str]:
+    # For a file exactly as published, the table reader would take longer to import than to run.
+    if _PUBLISHED_LABELS.fullmatch(data):
+        rows = [line.split(":") for line in data.decode().split()]
+        labels = {key: label for label, key in rows}
+        if len(labels) == len(rows) and labels.keys() <= set(known):
+            return labels
+    return collect_labels(tables.read_bytes(name, data, _LABELS), known, repairs)
+
+
 def _read_tree(name: str, data: bytes, repairs: Counter[str]) -> Cascade:
-    nodes, edges, root = _parse(name, tables.decode(name, data), repairs)
+    posts, edges, root = _parse(name, tables.decode(name, data), repairs)
     # Sorting settles the order of an account that posted twice at one time.
-    ordered = sorted(nodes.keys())
-    place = np.argsort([nodes[node] for node in ordered])
+    nodes = sorted(set(posts))
+    place = dict(zip(nodes, range(len(nodes)), strict=True))
+    accounts, _, minutes = zip(*nodes, strict=True)
     cascade = build_cascade(
         name,
-        account_numbers(account for account, _, _ in ordered),
-        np.array([minutes * 60 for _, _, minutes in ordered]),
-        place[np.array(edges, np.int64)],
+        account_numbers(accounts),
+        np.array(minutes) * 60,
+        np.array([place[post] for post in posts])[edges],
         repairs=repairs,
-        author=int(place[nodes[root]]),
+        author=place[root],
     )
     child, parent = cascade.follows.T
     repairs["trees whose root is not at time 0, shifted"] += root[2] != 0
@@ -85,41 +97,35 @@ def _read_tree(name: str, data: bytes, repairs: Counter[str]) -> Cascade:
     return cascade
 
 
-def _parse(
-    name: str, text: str, repairs: Counter[str]
-) -> tuple[dict[Node, int], list[tuple[int, int]], Node]:
-    """Nodes with their numbers, (child, parent) edges, and the root."""
-    nodes: dict[Node, int] = {}
-    spellings: dict[str, int] = {}
-    edges: list[tuple[int, int]] = []
-    root: int | None = None
-
-    def number(spelling: str, line: int) -> int:
-        if spelling not in spellings:
-            if not (match := _NODE.fullmatch(spelling)):
-                raise InputError(
-                    f"{name}, line {line}: expected "
-                    "['account', 'tweet', 'minutes']->['account', 'tweet', 'minutes']"
-                )
-            node = match[1], match[2], float(match[3])
-            spellings[spelling] = nodes.setdefault(node, len(nodes))
-            require_within_limits(name, nodes=len(nodes))
-        return spellings[spelling]
-
-    for line, content in enumerate(text.translate(_DECORATION).splitlines(), 1):
-        is_title = not nodes and "[" not in content and not re.search(r"\d{5}.*->", content)
-        if not content or is_title:
-            continue
-        parent, _, child = content.partition("->")
-        if not parent.upper().startswith("[ROOT,"):
-            edges.append((number(child, line), number(parent, line)))
-        elif root is None:
-            root = number(child, line)
-            repairs["trees whose ROOT line is not first"] += bool(edges)
-        elif root == number(child, line):
-            repairs["repeated edges merged"] += 1
-        else:
-            raise InputError(f"{name}, line {line}: a second ROOT line, naming another tweet")
-    if root is None:
+def _parse(name: str, text: str, repairs: Counter[str]) -> tuple[list[Node], Integers, Node]:
+    """The node of each distinct spelling, (child, parent) places among those, and the root."""
+    lines = text.translate(_DECORATION).splitlines()
+    start = next((n for n, line in enumerate(lines) if _BEGINS_DATA.search(line)), len(lines))
+    numbers = [n for n in range(start, len(lines)) if lines[n]]
+    pairs = [lines[n].partition("->") for n in numbers]
+    roots = [row for row, pair in enumerate(pairs) if pair[0][:6].upper() == "[ROOT,"]
+    parents, children = [pair[0] for pair in pairs], [pair[2] for pair in pairs]
+    for row in roots:
+        parents[row] = children[row]
+    place = {spelling: n for n, spelling in enumerate(dict.fromkeys(children + parents))}
+    fields = _NODE.findall("\n".join(place))
+    if len(fields) < len(place):
+        ends = zip(numbers, parents, children, strict=True)
+        line = next(n for n, a, b in ends if not (_NODE.match(a) and _NODE.match(b)))
+        raise InputError(
+            f"{name}, line {line + 1}: expected "
+            "['account', 'tweet', 'minutes']->['account', 'tweet', 'minutes']"
+        )
+    if not roots:
         raise InputError(f"{name}: no ROOT line, so the source tweet is unknown")
-    return nodes, edges, list(nodes)[root]
+    posts = [(account, tweet, float(minutes)) for account, tweet, minutes in fields]
+    root = posts[place[children[roots[0]]]]
+    for row in roots:
+        if posts[place[children[row]]] != root:
+            raise InputError(
+                f"{name}, line {numbers[row] + 1}: a second ROOT line, naming another tweet"
+            )
+    repairs["trees whose ROOT line is not first"] += roots[0] > 0
+    repairs["repeated edges merged"] += len(roots) - 1
+    edges = np.array([list(map(place.__getitem__, ends)) for ends in (children, parents)]).T
+    return posts, np.delete(edges, roots, axis=0), root

@@ -31,6 +31,7 @@ _EDGE_COLUMNS = {
     "follower": ("a", "source", "src", "from"),
     "followed": ("b", "target", "dst", "to"),
 }
+_GEPHI_EDGES = re.compile(rb"(?i)\W*source\W+target\b(?!.*cascade)")
 
 # Files exactly as published are read in one call; any other goes through the table reader.
 _ID = rb"(?:[1-9][0-9]{0,17}+|0)"
@@ -41,8 +42,14 @@ _PUBLISHED_EDGES = re.compile(rb"(?:%s %s\n)*+" % (_ID, _ID))
 
 
 def recognises(source: Source) -> bool:
-    numbered = (name.split("/")[-2:][0].isdigit() for name in source.named("nodes.csv"))
-    return bool(source.named("edges.txt")) or (any(numbered) and not source.named("edges.csv"))
+    if source.named("edges.txt"):
+        return True
+    if not (nodes := source.named("nodes.csv")):
+        return False
+    if others := tables.find(source, "edges|labels"):
+        is_edges = others == source.named("edges.csv")
+        return is_edges and bool(_GEPHI_EDGES.match(source.read(others[0])))
+    return any(name.split("/")[-2:][0].isdigit() for name in nodes)
 
 
 def read(source: Source, reading: Reading) -> Dataset:
@@ -102,6 +109,9 @@ def _classes(source: Source, parents: set[str]) -> dict[str, str]:
 def _read_cascade(
     source: Source, folder: str, files: dict[str, str], repairs: Counter[str]
 ) -> Cascade:
+    if "edges.csv" in files:
+        # As Gephi exports it.
+        files = {"edges.txt": files["edges.csv"]} | files
     for file in "nodes.csv", "edges.txt":
         if file not in files:
             raise InputError(f"{folder or source.path}: the cascade's folder lacks {file}")

@@ -1,5 +1,6 @@
 from .clocks import times as times
 from .header import Layout as Layout
+from .names import MAY_BE_MISSING as MAY_BE_MISSING
 from .names import distinct as distinct
 from .names import ids as ids
 from .names import labels as labels

@@ -12,7 +12,7 @@ from .dates import ORDERS, compact_dates, seconds_of, written_dates
 from .header import stated_unit
 from .names import distinct, first_rows
 from .numeric import NUMBER, Floats, is_missing, numbers
-from .table import Column, Mask, as_mask, matches
+from .table import Column, Mask, as_mask, matches, only_bytes
 
 CLOCKS = (
     "seconds from an unknown origin",
@@ -66,9 +66,9 @@ def times(column: Column, order: str | None = None) -> Times:
         return Times(column, *_from_numbers(column))
 
     column = replace(column, cells=column.text())
-    numeric = as_mask(pc.ascii_is_decimal(column.cells))
-    if not numeric.all():
-        numeric = matches(column.cells, NUMBER)
+    if only_bytes(column.cells, "0", "9"):
+        return Times(column, *_from_numbers(column))
+    numeric = matches(column.cells, NUMBER)
     seconds, clocks = np.empty(size), np.empty(size, np.int8)
     if len(rows := np.flatnonzero(numeric)):
         seconds[rows], clocks[rows] = _from_numbers(column.part(rows))
@@ -111,7 +111,7 @@ def _from_numbers(column: Column) -> tuple[Floats, NDArray[np.int8]]:
     else:
         seconds = values * unit if unit >= 1 else values / round(1 / unit)
     unix = (seconds >= _EARLIEST) & (seconds < _LATEST)
-    return seconds, np.where(unix, _UNIX, _RELATIVE).astype(np.int8)
+    return seconds, np.where(unix, np.int8(_UNIX), np.int8(_RELATIVE))
 
 
 def _in_unix_seconds(column: Column, values: Floats) -> Floats:
@@ -134,8 +134,7 @@ def _require_digits(column: Column, values: Floats) -> None:
     lost = "{name} {cell} was rounded and its digits are lost; export the column again in full"
     if column.cells.type == pa.float32():
         column.refuse(large, lost)
-    is_text = pa.types.is_large_string(column.cells.type)
-    if is_text and large.any() and not pc.all(pc.ascii_is_decimal(column.cells)).as_py():
+    if column.is_text and large.any() and not only_bytes(column.cells, ".", "9"):
         # Unix seconds have ten digits. Spreadsheets write E and round; R writes e when exact.
         short = large & matches(column.cells, r"[0-9](?:[.,][0-9]{0,8})?[eE].*")
         by_spreadsheet = as_mask(pc.match_substring(column.cells, "E"))

@@ -21,7 +21,8 @@ _BLOCK_BYTES = 2**24
 
 
 def read_delimited(name: str, data: bytes, layout: Layout) -> Table:
-    data = decode(name, data).encode()
+    if not data.isascii():
+        data = decode(name, data).encode()
     separator, header = _find_header(name, data[:_BYTES_SEARCHED], layout)
 
     def body() -> Iterator[Row]:

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...files import without_formula_guard
-from .table import Column, as_mask, matches
+from .table import Column, as_mask, matches, only_bytes
 
 PLACEHOLDERS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N")
 """What programs write for a missing value."""
+MAY_BE_MISSING = "{name} is {cell}, which may mean a missing value; fill or empty it"
 
 _WHOLE_FLOAT = r"(-?[0-9]+)[.,]0+"
 _SCIENTIFIC = r"-?[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+"
@@ -30,7 +31,9 @@ def distinct(text: pa.Array) -> tuple[NDArray[np.int64], pa.Array]:
 
 def first_rows(codes: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each of the codes from `distinct` first appears."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    first = np.empty(codes.max(initial=-1) + 1, np.int64)
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    return first
 
 
 def positions(text: pa.Array, among: pa.Array) -> NDArray[np.int64]:
@@ -46,15 +49,14 @@ def take(text: pa.Array, rows: NDArray[np.int64]) -> pa.Array:
 def ids(column: Column, *, optional: bool = False) -> pa.Array:
     """Each id in one spelling. An optional one is empty wherever it is marked as missing."""
     text = _text(column)
-    if len(rows := np.flatnonzero(~as_mask(pc.ascii_is_decimal(text)))) == 0:
+    if not optional:
+        column.refuse(pc.equal(text, ""), "{name} is missing")
+    if only_bytes(text, "0", "9"):
         return text
-    odd = replace(column, cells=text).part(rows)
     if optional:
-        missing = pc.is_in(odd.cells, pa.array((*PLACEHOLDERS, "None"), text.type))
-        odd = replace(odd, cells=pc.if_else(missing, "", odd.cells))
-    else:
-        odd.refuse(pc.equal(odd.cells, ""), "{name} is missing")
-    return _with(text, rows, _respelt(odd, is_id=True))
+        is_missing = pc.is_in(text, pa.array((*PLACEHOLDERS, "None"), text.type))
+        text = pc.if_else(is_missing, "", text) if pc.any(is_missing).as_py() else text
+    return _respelt(replace(column, cells=text), is_id=True)
 
 
 def labels(column: Column) -> pa.Array:
@@ -95,10 +97,9 @@ def _text(column: Column) -> pa.Array:
 def _respelt(column: Column, is_id: bool) -> pa.Array:
     """Undo what saving did to names, and refuse what cannot be undone."""
     text = column.cells
-    column.refuse(
-        pc.is_in(text, pa.array(PLACEHOLDERS, text.type)),
-        "{name} is {cell}, which may mean a missing value; fill or empty it",
-    )
+    column.refuse(pc.is_in(text, pa.array(PLACEHOLDERS, text.type)), MAY_BE_MISSING)
+    if only_bytes(text, "/", "~"):
+        return text
     # One pass finds the few cells that need any of the slower ones.
     suspect = rf"(?s){_FORMATTED_NUMBER}|['#].*|.*[^ -~].*"
     if len(rows := np.flatnonzero(matches(text, suspect))) == 0:
@@ -121,6 +122,7 @@ def _respelt(column: Column, is_id: bool) -> pa.Array:
             "{name} {cell} has thousands separators; export the column again as text",
         )
     cells = pc.utf8_normalize(odd.cells, "NFC")
+    cells = pc.if_else(pc.utf8_is_decimal(cells), pc.utf8_normalize(cells, "NFKC"), cells)
     cells = pc.replace_substring_regex(cells, f"^{_WHOLE_FLOAT}$", r"\1")
     guarded = np.flatnonzero(as_mask(pc.starts_with(cells, "'")))
     bare = [without_formula_guard(cell) for cell in cells.take(guarded).to_pylist()]

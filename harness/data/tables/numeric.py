@@ -6,13 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...errors import InputError
+from ..cascade import Floats, tidied
 from .names import PLACEHOLDERS
 from .table import Column, Mask, Table, as_mask, matches
-
-Floats = NDArray[np.float64]
 
 MISSING = ("", "None", *PLACEHOLDERS)
 NUMBER = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -23,7 +21,7 @@ _COULD_BE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}[%s][0-9]{3}"
 
 
 def is_missing(column: Column) -> Mask:
-    if pa.types.is_string(column.cells.type) or pa.types.is_large_string(column.cells.type):
+    if column.is_text:
         return as_mask(pc.is_in(column.text(), pa.array(MISSING)))
     return as_mask(column.cells.is_null(nan_is_null=True))
 
@@ -37,9 +35,8 @@ def numbers(column: Column, *, optional: bool = False) -> Floats:
     values = cells.to_numpy(zero_copy_only=False)
     if not optional:
         column.refuse(np.isnan(values), "{name} is missing")
-    column.refuse(np.abs(values) > _LARGEST, "{name} {cell} is too large")
-    # One bit pattern for zero and one for NaN, since digests are of the bytes.
-    return np.where(np.isnan(values), np.nan, values + 0.0)
+    column.refuse((values > _LARGEST) | (values < -_LARGEST), "{name} {cell} is too large")
+    return tidied(values.copy())
 
 
 def counts(column: Column, *, optional: bool = False) -> Floats:
@@ -65,7 +62,7 @@ def feature(column: Column) -> Floats:
     kind = column.cells.type
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         return _vectors(column)
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+    if column.is_text:
         words = pc.ascii_lower(column.text())
         truths = pc.index_in(words, pa.array(["false", "true"], words.type))
         if truths.null_count < len(truths):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".xls", ".ods")
 
 # As Spark, Dask, DuckDB and Arrow name the parts of a table, in folders like label=fake.
-_PART = r"(?:[^/=]+=[^/]*/)*(?:part[-._]?\d|data_\d|[0-9a-f]{8})[^/]*\.parquet"
+_PART = r"(?:[^/=]+=[^/]*/)*(?:part[-._]?\d|data_\d|\d|[0-9a-f]{8})[^/]*\.parquet"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 

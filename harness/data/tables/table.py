@@ -12,9 +12,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ..ids import Mask
 from .header import Header, Row
-
-Mask = NDArray[np.bool_]
 
 _TOTALS = ("total", "totals", "grand total", "sum")
 _ROWS_PER_BATCH = 50_000
@@ -24,7 +23,7 @@ _ROWS_PER_BATCH = 50_000
 class Column:
     name: str
     cells: pa.Array
-    """Text, or the type that a Parquet file or a data frame gave."""
+    """Text without spaces around it, or the type that a Parquet file or a data frame gave."""
     locate: Callable[[int], str]
     """From a row number to the file and line."""
     points_may_group: bool = False
@@ -45,13 +44,17 @@ class Column:
             return self
         return replace(self, cells=self.cells.take(rows), locate=lambda n: self.locate(rows[n]))
 
+    @property
+    def is_text(self) -> bool:
+        return bool(self.cells.type == pa.large_string())
+
     def text(self) -> pa.Array:
-        """Without spaces around the cells, and empty where they are null."""
+        """Empty where the cells are null."""
         try:
             cells = self.cells.cast(pa.large_string())
         except pa.ArrowException:
             raise self.error(0, f"{self.name} cannot be of the type {self.cells.type}") from None
-        return pc.utf8_trim_whitespace(cells.fill_null("") if cells.null_count else cells)
+        return cells.fill_null("") if cells.null_count else cells
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,11 @@ class Table:
         cells = self.cells(place)[:rows]
         if pa.types.is_dictionary(cells.type):
             cells = cells.cast(cells.type.value_type)
+        if cells.type in (pa.string(), pa.string_view()):
+            cells = cells.cast(pa.large_string())
         whole = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+        if whole.type == pa.large_string() and not only_bytes(whole, "!", "~"):
+            whole = pc.utf8_trim_whitespace(whole)
         return Column(self.headings[place], whole, self.locate, self.points_may_group)
 
 
@@ -94,6 +101,12 @@ def as_mask(truths: Mask | pa.Array) -> Mask:
     if isinstance(truths, np.ndarray):
         return truths
     return (truths.fill_null(False) if truths.null_count else truths).to_numpy(zero_copy_only=False)
+
+
+def only_bytes(text: pa.Array, lowest: str, highest: str) -> bool:
+    """True shows that no cell has another character, far sooner than a look at each cell would."""
+    held = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    return bool(held.min(initial=255) >= ord(lowest) and held.max(initial=0) <= ord(highest))
 
 
 def matches(text: pa.Array, pattern: str) -> Mask:

@@ -1,7 +1,9 @@
 """The one sheet of a workbook that has the wanted columns."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 from typing import Any
@@ -14,13 +16,17 @@ from .table import Table, filled_rows, text_table, to_columns
 
 # A spreadsheet keeps 15 digits of a number.
 _EXACT_BELOW = 1e15
+_ODS_SIGNATURE = b"opendocument"
 
 
 def read_workbook(name: str, data: bytes, layout: Layout) -> Table:
+    tells_merges = _ODS_SIGNATURE not in data[:100]
     try:
         book = calamine.load_workbook(io.BytesIO(data))
         sheets = {
-            f"{name}, sheet {title}, row": book.get_sheet_by_name(title)
+            f"{name}, sheet {title}, row": book.get_sheet_by_name(
+                title, load_merged_cells=tells_merges
+            )
             for title in book.sheet_names
         }
     except calamine.CalamineError as error:
@@ -54,11 +60,25 @@ def _find_header(name: str, heads: dict[str, list[Row]], layout: Layout) -> tupl
 
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
-    if sheet.start is None:
-        return iter(())
-    # The rows begin at the sheet's first, and their cells at the first column in use.
+    return filled_rows(enumerate(_cells(sheet), 1)) if sheet.start else iter(())
+
+
+def _cells(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
+    """From the sheet's first row, and its first column in use. A merged cell fills its rows."""
+    assert sheet.start and sheet.end
+    continued: defaultdict[int, list[int]] = defaultdict(list)
+    with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            if sheet.start[1] <= left <= sheet.end[1]:
+                for number in range(top + 1, min(bottom, sheet.end[0]) + 1):
+                    continued[number].append(left - sheet.start[1])
     rows: Iterable[Any] = sheet.iter_rows(preserve_errors=True)
-    return filled_rows((number, map(_text, row)) for number, row in enumerate(rows, 1))
+    above: list[str] = []
+    for number, row in enumerate(rows):
+        cells = list(map(_text, row))
+        for place in continued.get(number, ()):
+            cells[place] = above[place]
+        yield (above := cells)
 
 
 def _text(cell: object) -> str:

@@ -1,0 +1,125 @@
+"""What the cells of one column mean."""
+
+import csv
+import io
+from datetime import UTC, datetime, timedelta, timezone
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness import InputError
+from harness.data import tables
+
+LAYOUT = tables.Layout({"key": (), "time": ()})
+MOMENTS = [datetime(2020, 3, 4, 14, 5, 6, tzinfo=UTC), datetime(2020, 5, 18, tzinfo=UTC)]
+SECONDS = [moment.timestamp() for moment in MOMENTS]
+
+
+def column(cells, heading="time", mark=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=mark).writerows([("key", heading), *enumerate(cells)])
+    return tables.read_bytes("t.csv", text.getvalue().encode(), LAYOUT)["time"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M:%S.%f UTC"),
+        *("%a %b %d %H:%M:%S +0000 %Y", "%a, %d %b %Y %H:%M:%S GMT", "%B %d, %Y %I:%M:%S %p"),
+        *("%d/%m/%Y %H:%M:%S", "%d.%m.%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%m/%d/%y %H:%M:%S"),
+        *("%Y/%m/%d %H:%M:%S", "%Y%m%d%H%M%S"),
+    ],
+)
+def test_dates(pattern):
+    times = tables.times(column([moment.strftime(pattern) for moment in MOMENTS]))
+    assert (times.seconds.tolist(), times.absolute.all()) == (SECONDS, True)
+
+
+@pytest.mark.parametrize("pattern", ["%Y-%m-%dT%H:%M:%S%z", "%a %b %d %H:%M:%S %z %Y"])
+def test_time_zones(pattern):
+    zones = timezone(timedelta(hours=8)), timezone(-timedelta(hours=3, minutes=30))
+    cells = [m.astimezone(zone).strftime(pattern) for m, zone in zip(MOMENTS, zones, strict=True)]
+    assert tables.times(column(cells)).seconds.tolist() == SECONDS
+
+
+@pytest.mark.parametrize("per_second", [1, 10**3, 10**6, 10**9])
+def test_the_size_of_a_unix_time_gives_its_unit(per_second):
+    cells = [int(seconds) * per_second for seconds in SECONDS]
+    assert tables.times(column(cells)).seconds.tolist() == SECONDS
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "seconds"),
+    [
+        ("time", ["0", "90.5"], [0, 90.5]),
+        ("Time (ms)", ["0", "1500"], [0, 1.5]),
+        ("time_minutes", ["0", "1.5"], [0, 90]),
+        ("time", ["0 days 00:00:00", "1 days 00:00:01.5"], [0, 86401.5]),
+        ("time_days", [f"{s / 86400 + 25569:.10f}" for s in SECONDS], SECONDS),
+    ],
+)
+def test_units(heading, cells, seconds):
+    assert tables.times(column(cells, heading)).seconds.tolist() == seconds
+
+
+def test_day_and_month_that_could_swap_need_an_order():
+    dates = column(["01/01/2020 10:00", "04/03/2020 14:05"])
+    with pytest.raises(InputError, match=r"line 3: time '04/03/2020 14:05' .* --dates day-first"):
+        tables.times(dates)
+    for order, month, day in ("day-first", 3, 4), ("month-first", 4, 3):
+        expected = datetime(2020, month, day, 14, 5, tzinfo=UTC).timestamp()
+        assert tables.times(dates, order).seconds[1] == expected
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "message"),
+    [
+        (["43894.5868", "43894.6"], ",", "line 2: .* serial date"),
+        (["1.58333E+12", "1.58334E+12"], ",", "line 2: .* digits are lost"),
+        (["0", "1.003"], "\t", "line 3: the point in 1.003"),
+        (["0", "1,003"], ";", "line 3: .* thousands or decimals"),
+        (["13/01/2020", "01/13/2020"], ",", "line 2: .* is not month-first"),
+        (["2020-02-28", "2020-02-30"], ",", "line 3: .* neither seconds nor a date"),
+        (["14:05:00"], ",", "line 2: .* neither seconds nor a date"),
+        (["2020-03-04 14:05:00 EST"], ",", "line 2: .* neither seconds nor a date"),
+        (["0", "NaN"], ",", "line 3: time is missing"),
+    ],
+)
+def test_doubtful_times_are_named(cells, mark, message):
+    with pytest.raises(InputError, match=f"t.csv, {message}"):
+        tables.times(column(cells, mark=mark))
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "values"),
+    [
+        (["0,125", "1,003", "2"], ";", [0.125, 1.003, 2]),
+        (["0.5", "1.003"], "\t", [0.5, 1.003]),
+        (["TRUE", "false", "None", "", "NA"], ",", [1, 0, np.nan, np.nan, np.nan]),
+    ],
+)
+def test_numbers(cells, mark, values):
+    np.testing.assert_array_equal(tables.feature(column(cells, mark=mark)), values)
+
+
+@settings(max_examples=60)
+@given(
+    cells=st.lists(st.text('aé€ ,;\t"\n1', max_size=5), min_size=1, max_size=4),
+    mark=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_is_read_back(cells, mark, encoding, quoting):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=mark, quoting=quoting)
+    writer.writerows([("key", "time"), *enumerate(cells)])
+    read = tables.read_bytes("t.csv", text.getvalue().encode(encoding), LAYOUT)["time"]
+    assert read.text().to_pylist() == [cell.strip() for cell in cells]
+
+
+def test_lines_are_counted_past_titles_blanks_and_quoted_breaks():
+    data = b'Title\n\nkey,time\n"a\nb",1\n\n,\nc,x\n'
+    with pytest.raises(InputError, match=r"t\.csv, line 8: time 'x'"):
+        tables.numbers(tables.read_bytes("t.csv", data, LAYOUT)["time"])

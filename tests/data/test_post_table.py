@@ -1,0 +1,195 @@
+"""One table of posts, as a file or a data frame."""
+
+import gzip
+import io
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import harness
+
+from ..helpers import write_files, write_zip
+from .samples import BIG, POSTS
+from .workbooks import workbook
+
+
+def frame(text=POSTS):
+    return pd.read_csv(io.StringIO(text), dtype={"parent": "Int64"})
+
+
+def load(text=POSTS, **options):
+    Path("posts.csv").write_text(text, "utf-8")
+    return harness.load("posts.csv", **options)
+
+
+def cascade(dataset, key):
+    return dataset.cascades[dataset.ids.index(key)]
+
+
+def summary(dataset):
+    return dataset.fingerprint, dataset.ids, dataset.test_ids, dataset.starts.tolist()
+
+
+def sheet():
+    head, *rows = (line.split(",") for line in POSTS.splitlines())
+    for row in rows:
+        row[2] = datetime.fromtimestamp(int(row[2]), UTC).replace(tzinfo=None)
+        row[-1] = int(row[-1])
+    return [["My posts"], [], head, *rows]
+
+
+def test_values():
+    dataset = load()
+    first = cascade(dataset, "a")
+    assert (dataset.classes, dataset.test_ids) == (("faux", "vérifié"), ("c",))
+    assert (first.times.tolist(), first.edges.tolist()) == ([0, 60, 43690], [[0, 1], [1, 2]])
+    assert first.accounts[0] == first.accounts[2] != first.accounts[1]
+    assert first.accounts[1] == cascade(dataset, "b").accounts[0]
+    np.testing.assert_array_equal(cascade(dataset, "b").friends, [1, np.nan])
+    assert dict(zip(dataset.ids, dataset.starts, strict=True)) == {"a": 1584500000, "b": 1584600000}
+
+
+FILES = {
+    "tweets.tsv": lambda: POSTS.replace(",", "\t").encode("utf-16"),
+    "export.txt": lambda: POSTS.encode("cp1252"),
+    "POSTS.CSV.GZ": lambda: gzip.compress(POSTS.encode()),
+    "posts.xlsx": lambda: workbook(notes=[["About"]], data=sheet()),
+    "posts.parquet": lambda: frame().set_index("post").to_parquet(),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_kinds_of_file_alone_or_inside_a_folder_or_archive(name):
+    files = {f"download/{name}": FILES[name](), "download/README.md": ""}
+    paths = [write_files("folder", files) / "download" / name]
+    if not name.endswith(".txt"):
+        paths += "folder", write_zip("data.zip", files)
+    assert [summary(harness.load(path)) for path in paths] == [summary(load())] * len(paths)
+
+
+@pytest.mark.parametrize("name", ["posts.parquet", "export"])
+@pytest.mark.parametrize("partitions", [["cascade"], ["label", "cascade"]])
+def test_a_folder_of_parquet_parts(name, partitions):
+    frame().to_parquet(Path("outer", name), partition_cols=partitions)
+    Path("outer", name, "_SUCCESS").touch()
+    assert summary(harness.load(f"outer/{name}")) == summary(harness.load("outer"))
+    assert summary(harness.load("outer")) == summary(load())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda posts: posts[::-1],
+        lambda posts: posts.set_index(["cascade", "post"]),
+        lambda posts: posts.astype({"label": "category", "post": object, "parent": "string"}),
+        lambda posts: posts.assign(time=pd.to_datetime(posts.time, unit="s", utc=True)),
+        lambda posts: posts.convert_dtypes(dtype_backend="pyarrow"),
+    ],
+)
+def test_data_frames(change):
+    assert summary(harness.load(change(frame()))) == summary(load())
+
+
+def test_a_data_frame_that_lost_the_digits_of_its_parents():
+    with pytest.raises(harness.InputError, match=r"index 1: parent .* digits are lost"):
+        harness.load(pd.read_csv(io.StringIO(POSTS)))
+
+
+def test_vosoughis_names():
+    dataset = load(
+        "tid,veracity,cascade_id,rumor_id,parent_tid,tweet_date,user_followers,user_verified\n"
+        "1,FALSE,70,9,-1,2015-01-02 03:04:05,100.0,True\n"
+        "2,FALSE,70,9,1,2015-01-02 03:05:05,None,None\n"
+        "3,TRUE,71,8,-1,2016-01-02 03:04:05,5.0,False\n"
+    )
+    first = cascade(dataset, "70")
+    assert (dataset.classes, sorted(dataset.events)) == (("FALSE", "TRUE"), ["8", "9"])
+    assert (first.times.tolist(), dataset.has_accounts) == ([0, 60], False)
+    np.testing.assert_array_equal(first.followers, [100, np.nan])
+    assert (dataset.features_left, dataset.repairs) == (("user_verified",), {})
+
+
+def test_columns_can_be_renamed_or_switched_off():
+    text = POSTS.replace("post,parent,time", "Nr,Answers,When")
+    with pytest.raises(harness.InputError, match=r"line 1: .* without post, parent, time; .*--col"):
+        load(text)
+    names = {"post": "Nr", "parent": "answers", "time": "When"}
+    assert summary(load(text, columns=names)) == summary(load())
+    assert load(columns={"cascade": ""}).test_ids == ("6",)
+    with pytest.raises(harness.InputError, match=r"unknown column 'Wehn'. Did you mean When"):
+        load(text, columns=names | {"time": "Wehn"})
+    with pytest.raises(harness.InputError, match=r"'tiem'. Did you mean time"):
+        load(columns={"tiem": "time"})
+
+
+def test_only_the_features_that_are_named_are_taken():
+    posts = frame().assign(
+        score=[0.5, None, 2, 3, 4, 5],
+        vector=[[1, 2], [3, 4], None, [5, 6], [7, 8], [9, 0]],
+        cascade_length=[7, 7, 7, 8, 8, 9],
+        text=list("abcdef"),
+    )
+    posts.to_parquet("posts.parquet")
+    for data in posts, "posts.parquet":
+        plain = harness.load(data)
+        assert (plain.features, plain.features_left) == ((), ("cascade_length", "score", "vector"))
+        first = cascade(harness.load(data, features="score,vector,cascade_length"), "a")
+        np.testing.assert_array_equal(first.node_features["score"], [0.5, np.nan, 2])
+        np.testing.assert_array_equal(first.node_features["vector"], [[1, 2], [3, 4], [np.nan] * 2])
+        assert first.cascade_features == {"cascade_length": 7}
+    for name, message in ("text", "index 0: text 'a' is not a"), ("label", "read as the label"):
+        with pytest.raises(harness.InputError, match=message):
+            harness.load(posts, features=name)
+
+
+def test_a_labels_table_beside_the_posts():
+    labels = "cascade,label,event,split,length\na,vérifié,x,train,7\nb,faux,y,dev,8\nz,faux,,,\n"
+    files = {"posts.csv": frame().drop(columns="label").to_csv(), "labels.csv": labels}
+    assert summary(harness.load(write_zip("data.zip", files))) == summary(load())
+    dataset = harness.load("data.zip", features="length")
+    assert cascade(dataset, "b").cascade_features == {"length": 8}
+    assert sorted(zip(dataset.ids, dataset.events, dataset.parts, strict=True)) == [
+        ("a", "x", "train"),
+        ("b", "y", "validation"),
+    ]
+    files = {"posts.csv": POSTS.replace("faux", "vrai"), "labels.csv": labels}
+    with pytest.raises(harness.InputError, match=r"line 5: .* another in the labels table"):
+        harness.load(write_zip("data.zip", files))
+
+
+def test_an_article_has_neither_time_nor_account():
+    dataset = load(POSTS.replace(",,1584500000,josé", ",,,"))
+    assert cascade(dataset, "a").times.tolist() == [0, 0, 43630]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (POSTS.replace("1584500060", ""), "line 3: time is missing"),
+        (POSTS.replace("1584500000", ""), "line 2: time is missing"),
+        ("post,parent,time\n1,,0\n2,1,5\nExported today\n", "line 4: time is missing"),
+        (POSTS.replace("1584500060", "60"), "line 3: cascade a mixes Unix times and seconds"),
+        (POSTS.replace("b,faux,,", "b,vrai,,"), "line 6: cascade b has the label 'vrai' here"),
+        (POSTS.replace("c,,", "c,None,"), "line 7: label is None, which may mean"),
+        (POSTS.replace(BIG, "1.23457E+18"), "line 2: post 1.23457E.18 was rounded"),
+        (POSTS.replace(",3000", ",-1"), "line 6: followers -1 is not a whole number"),
+        ("post,parent,time,user\n1,,0,ana\n2,ana,5,ben\n", "line 3: neither parent ana nor any"),
+        ("<!DOCTYPE html><html>", "is a web page"),
+        ("version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_faults_are_named(text, message):
+    with pytest.raises(harness.InputError, match=f"posts.csv,? {message}"):
+        load(text)
+
+
+def test_a_workbook_that_rounded_an_id():
+    rows = sheet()
+    rows[3][0] = int(BIG)
+    Path("posts.xlsx").write_bytes(workbook(data=rows))
+    with pytest.raises(harness.InputError, match=r"sheet data, row 4: post .* digits are lost"):
+        harness.load("posts.xlsx")
