@@ -20,19 +20,19 @@ class Counts(NamedTuple):
 def count(
     labels: Integers,
     predicted: Integers,
+    credit: np.ndarray,
+    weights: Floats,
     classes: int,
     part: Integers,
     parts: int,
-    weights: Floats | None = None,
 ) -> Counts:
-    """A row of counts for each part."""
-    weights = np.ones(len(labels)) if weights is None else weights
+    """A row of counts for each part. `credit` says how far each prediction is correct."""
 
     def tally(class_of: Integers, amounts: Floats) -> Floats:
         cells = np.bincount(part * classes + class_of, amounts, parts * classes)
         return np.asarray(cells, np.float64).reshape(parts, classes)
 
-    correct = weights * (labels == predicted)
+    correct = weights * credit
     return Counts(tally(labels, weights), tally(predicted, weights), tally(labels, correct))
 
 

@@ -1,42 +1,52 @@
 """ROC AUC: the share of (member, other) pairs of a class that the probabilities put in order."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..data.cascade import Floats, Integers
-from .counts import ratio
 
 
-def auc_without_each(labels: Integers, probabilities: Floats, part: Integers, parts: int) -> Floats:
-    """The macro AUC without each part in turn, and last with all; NaN with only one class."""
-    total, classes = np.zeros(parts + 1), 0
-    sizes = np.bincount(part, minlength=parts + 1)
-    for label in np.unique(labels):
+def auc_without_each(
+    labels: Integers, probabilities: Floats, partitions: Sequence[tuple[Integers, int]]
+) -> list[Floats]:
+    """For each partition, the macro AUC without each part, and last with all of them.
+
+    The AUC is the mean placement of the members, and also that of the others. Leaving a part out
+    moves both means, and the two moves are added. That is exact for a part of one class.
+    """
+    present = np.unique(labels)
+    if len(present) < 2:
+        return [np.full(parts + 1, np.nan) for _, parts in partitions]
+    totals = [np.zeros(parts + 1) for _, parts in partitions]
+    sizes = [np.bincount(part, minlength=parts + 1) for part, parts in partitions]
+    for label in present:
         member = labels == label
-        members = np.bincount(part[member], minlength=parts + 1)
-        others = sizes - members
-        pairs = (members.sum() - members) * (others.sum() - others)
-        scores = ratio(_pairs_in_order(member, probabilities[:, label], part, parts + 1), pairs)
-        # A part that holds a whole class says nothing on how that class's AUC varies.
-        total += np.where(pairs > 0, scores, scores[-1])
-        classes += 1
-    return total / classes
+        placement = _placements(member, probabilities[:, label])
+        auc = placement[member].mean()
+        surplus = placement - auc
+        for total, size, (part, parts) in zip(totals, sizes, partitions, strict=True):
+            members = np.bincount(part[member], minlength=parts + 1)
+            of_members = np.bincount(part[member], surplus[member], parts + 1)
+            of_others = np.bincount(part, surplus, parts + 1) - of_members
+            total += auc - _move(of_members, members) - _move(of_others, size - members)
+    return [total / len(present) for total in totals]
 
 
-def _pairs_in_order(member: np.ndarray, scores: Floats, part: Integers, parts: int) -> Floats:
-    """How many pairs are in order without each part. A tie counts as half."""
+def _move(surplus: np.ndarray, rows: np.ndarray) -> Floats:
+    """A part that holds all the rows has no surplus, and so moves nothing."""
+    return np.asarray(surplus / np.maximum(rows.sum() - rows, 1))
+
+
+def _placements(member: np.ndarray, scores: Floats) -> Floats:
+    """For each row, the share of its pairs that are in order. A tie counts as half."""
     rank = np.unique(scores, return_inverse=True)[1]
-    members_below, others_below = _below(rank, member), _below(rank, ~member)
-    in_order = np.where(member, others_below, member.sum() - members_below)
-
-    # Pairs with both ends in one part would be taken away twice.
-    rank_by_part = np.unique(part * len(rank) + rank, return_inverse=True)[1]
-    others = np.bincount(part[~member], minlength=parts)
-    in_earlier_parts = (np.cumsum(others) - others)[part]
-    inside = np.where(member, _below(rank_by_part, ~member) - in_earlier_parts, 0)
-    return np.asarray(in_order[member].sum() - np.bincount(part, in_order - inside, parts))
+    everyone = np.bincount(rank)
+    members = np.bincount(rank[member], minlength=len(everyone))
+    placement = 1 - _share_below(members)[rank]
+    placement[member] = _share_below(everyone - members)[rank[member]]
+    return placement
 
 
-def _below(rank: Integers, counted: np.ndarray) -> Floats:
-    """For each row, how many of the counted rows rank lower, with ties as half."""
-    at_rank = np.bincount(rank, counted)
-    return np.asarray((np.cumsum(at_rank) - at_rank / 2)[rank])
+def _share_below(at_rank: np.ndarray) -> Floats:
+    return np.asarray((np.cumsum(at_rank) - at_rank / 2) / at_rank.sum())

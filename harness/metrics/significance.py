@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .jackknife import leave_each_out, units_of
+from .jackknife import Jackknife
 from .predictions import Predictions
+from .uncertainty import Evidence, Uncertainty
 
 SIGNIFICANCE = 0.05
+_SMALLEST_P = 1e-12
 
 
 @dataclass(frozen=True)
@@ -33,22 +35,35 @@ class Difference:
 def differences(
     models: Sequence[Predictions], metric: str, reference: int, *, fixed: bool = False
 ) -> list[Difference]:
-    """Each model's difference from the reference, whose own is 0.
+    """Each model's difference from the reference, whose own is 0. Their rows must correspond.
 
-    `fixed` says that the reference was named in advance, not picked for its score.
+    `fixed` says that the reference was named in advance, not picked for its score. Otherwise any
+    pair could have come to be tested, and Bonferroni's correction counts them all.
     """
-    from scipy.special import stdtr, stdtrit
-
-    unit = units_of(models[reference])
-    units = int(unit.max()) + 1
-    scores = [leave_each_out(model, metric, unit).mean(axis=0) for model in models]
+    jackknife = Jackknife(models[reference])
+    unit_sizes = np.bincount(jackknife.unit)
+    baseline = Evidence.of(models[reference], metric, jackknife)
     tests = max(1, len(models) - 1 if fixed else len(models) * (len(models) - 1) // 2)
-    freedom, found = max(units - 1, 1), []
-    for own in scores:
-        gaps = own - scores[reference]
-        gap = float(gaps[-1])
-        error = max(np.sqrt(np.nansum((gaps[:-1] - gap) ** 2) * (units - 1) / units), 1e-12)
-        margin = float(-stdtrit(freedom, SIGNIFICANCE / 2 / tests) * error)
-        p = min(1.0, float(2 * tests * stdtr(freedom, -abs(gap) / error)))
-        found.append(Difference(gap, gap - margin, gap + margin, p))
+    found = []
+    for model in models:
+        own = baseline if model is models[reference] else Evidence.of(model, metric, jackknife)
+        evidence = own - baseline
+        gap, uncertainty = float(evidence.scores.value), evidence.uncertainty(unit_sizes)
+        margin = float(uncertainty.margin(SIGNIFICANCE / tests))
+        found.append(Difference(gap, gap - margin, gap + margin, _p(gap, uncertainty, tests)))
     return found
+
+
+def _p(gap: float, uncertainty: Uncertainty, tests: int) -> float:
+    """The smallest risk at which the interval leaves out 0, found by halving."""
+
+    def excludes_zero(risk: float) -> bool:
+        return bool(abs(gap) > uncertainty.margin(risk / tests))
+
+    # Starting on the right side of the threshold keeps rounding from ever crossing it.
+    significant = excludes_zero(SIGNIFICANCE)
+    low, high = (_SMALLEST_P, SIGNIFICANCE) if significant else (SIGNIFICANCE, 1.0)
+    for _ in range(24):
+        middle = (low * high) ** 0.5
+        low, high = (low, middle) if excludes_zero(middle) else (middle, high)
+    return low if significant else high

@@ -1,13 +1,14 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn import metrics as sklearn
 
 from harness.metrics import METRICS, estimate, forecast_range, per_class, score
-from harness.metrics.jackknife import leave_each_out
+from harness.metrics.jackknife import Jackknife
 
 from .examples import guesses, predictions_of, repeated
 
@@ -62,9 +63,11 @@ def test_scores_per_class_equal_scikit_learns(rows):
 @pytest.mark.parametrize("metric", METRICS)
 def test_leaving_a_group_out_equals_scoring_the_rest(metric):
     exact = guesses(60)
-    rows = predictions_of(exact.labels, exact.probabilities.round(1), group=np.arange(60) // 13)
-    expected = [scikit_learns(rows.take(rows.group != group), metric) for group in range(6)]
-    assert leave_each_out(rows, metric, rows.group)[0] == pytest.approx(expected)
+    # The AUC's shortcut is exact only for groups of one class.
+    group = exact.labels + 3 * (np.arange(60) > 20) if metric == "auc" else np.arange(60) // 11
+    rows = predictions_of(exact.labels, exact.probabilities.round(1), group=group)
+    expected = [scikit_learns(rows.take(rows.group != group), metric) for group in range(7)]
+    assert Jackknife(rows).leave_out(rows, metric).by_unit[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -82,3 +85,52 @@ def test_a_forecast_is_weighted_and_is_wider_for_fewer_cascades():
     expected = sklearn.matthews_corrcoef(rows.labels, rows.predicted, sample_weight=weights)
     assert few.value == many.value == pytest.approx(expected)
     assert few.low < many.low < many.high < few.high
+
+
+@pytest.mark.parametrize("right", [1_900, 1_995, 2_000])
+def test_a_strong_models_accuracy_has_nearly_wilsons_interval(right):
+    labels = np.arange(2_000) % 2
+    rows = predictions_of(labels, np.eye(2)[labels ^ (np.arange(2_000) >= right)])
+    expected = stats.binomtest(right, 2_000).proportion_ci(method="wilson")
+    found = estimate(rows, "accuracy")
+    assert (found.low, found.high) == pytest.approx(expected, abs=5e-4)
+
+
+def test_three_right_answers_do_not_prove_a_perfect_precision():
+    labels = np.arange(100) % 2
+    rows = predictions_of(labels, np.eye(2)[labels * (np.arange(100) < 6)])
+    assert astuple(per_class(rows)[1].precision) == pytest.approx((1, 0.4385, 1), abs=1e-3)
+
+
+def test_a_class_that_lies_in_one_group_has_an_unknown_recall():
+    rows = guesses()
+    rows = replace(rows, group=np.where(rows.labels == 0, 0, rows.cascade))
+    assert astuple(per_class(rows)[0].recall)[1:] == (0, 1)
+
+
+def test_copies_within_a_group_add_little():
+    rows = guesses(2_000, signal=2)
+    copies = replace(rows.take(np.tile(rows.cascade, 4)), cascade=np.arange(8_000))
+    alone, copied = estimate(rows, "mcc"), estimate(copies, "mcc")
+    assert copied.high - copied.low == pytest.approx(alone.high - alone.low, rel=0.05)
+
+
+@pytest.mark.parametrize("groups", [5, 10])
+def test_intervals_cover_the_truth_with_few_groups(groups):
+    random, held = np.random.default_rng(0), 0
+    for _ in range(400):
+        group = np.repeat(range(groups), random.integers(20, 200, groups))
+        labels = random.integers(2, size=len(group))
+        # Groups' accuracies average 0.75, which on balanced classes is an MCC of 0.5.
+        wrong = random.random(len(group)) > random.uniform(0.55, 0.95, groups)[group]
+        found = estimate(predictions_of(labels, np.eye(2)[labels ^ wrong], group, group), "mcc")
+        held += found.low <= 0.5 <= found.high
+    assert 0.93 <= held / 400 < 0.995
+
+
+def test_a_forecast_holds_the_score_of_new_cascades():
+    held = 0
+    for seed in range(200):
+        expected = forecast_range(guesses(900, seed=seed), np.ones(900), 90)
+        held += expected.low <= score(guesses(90, seed=seed + 200), "mcc") <= expected.high
+    assert 0.92 <= held / 200 < 0.99
