@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
+_EMPTY_HASH = blake2b(digest_size=8)
 
 
 def scramble(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -22,7 +23,19 @@ def account_number(name: str) -> int:
     """A 64-bit number for any id: the id itself if it is a short integer."""
     if PLAIN_INTEGER.fullmatch(name):
         return int(name)
-    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+    return int.from_bytes(_hash(name.encode()), signed=True)
+
+
+def hashed_numbers(names: Iterable[bytes]) -> NDArray[np.int64]:
+    """The numbers of ids that are no short integers."""
+    return np.frombuffer(b"".join(map(_hash, names)), ">i8").astype(np.int64)
+
+
+def _hash(name: bytes) -> bytes:
+    # A copy is quicker to make than a new one.
+    state = _EMPTY_HASH.copy()
+    state.update(name)
+    return state.digest()
 
 
 def account_numbers(names: Iterable[str]) -> NDArray[np.int64]:

@@ -57,7 +57,7 @@ class Cascade:
     def __post_init__(self) -> None:
         arrays = self.accounts, self.times, self.friends, self.followers, self.follows, self.edges
         for array in arrays:
-            if isinstance(array, np.ndarray):
+            if isinstance(array, np.ndarray) and array.flags.writeable:
                 array.setflags(write=False)
         if self.node_features is not NO_FEATURES:
             object.__setattr__(self, "node_features", _read_only(self.node_features))
@@ -196,18 +196,11 @@ def twin_digest(cascade: Cascade) -> bytes:
 
 def posts_digest(cascade: Cascade) -> bytes:
     """Covers everything but the features and the pruning."""
-    total = hashlib.sha256(b"%d %d" % (cascade.size, len(cascade.follows)))
-    for array in (
-        cascade.accounts,
-        cascade.times,
-        cascade.friends,
-        cascade.followers,
-        cascade.follows,
-    ):
-        total.update(array.tobytes() if isinstance(array, np.ndarray) else b"-")
-    if not cascade.has_accounts:
-        total.update(b"no accounts")
-    return total.digest()
+    arrays = cascade.accounts, cascade.times, cascade.friends, cascade.followers, cascade.follows
+    content = [array.tobytes() if isinstance(array, np.ndarray) else b"-" for array in arrays]
+    sizes = b"%d %d" % (len(cascade.accounts), len(cascade.follows))
+    ending = b"" if cascade.has_accounts else b"no accounts"
+    return hashlib.sha256(b"".join((sizes, *content, ending))).digest()
 
 
 def content_digest(cascade: Cascade) -> bytes:

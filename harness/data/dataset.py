@@ -318,13 +318,18 @@ def build_dataset(
 
 def _row_order(cascades: Mapping[str, Cascade], labels: Mapping[str, str]) -> tuple[str, ...]:
     """Features only break ties, so that taking one does not change the folds."""
-    posts = {key: posts_digest(cascades[key]) for key in labels}
-    copies = Counter(posts.values())
-    for key, digest in posts.items():
-        if copies[digest] > 1:
-            # Hashing the label too keeps even identical cascades out of class order.
-            posts[key] += _with_label(content_digest(cascades[key]), labels[key]) + key.encode()
-    return tuple(sorted(posts, key=posts.__getitem__))
+    keys = list(labels)
+    digests = np.array([posts_digest(cascades[key]) for key in keys], "S32")
+    order = digests.argsort()
+    ids, digests = [keys[row] for row in order.tolist()], digests[order]
+    for digest in np.unique(digests[1:][digests[1:] == digests[:-1]]):
+        tied = slice(digests.searchsorted(digest), digests.searchsorted(digest, "right"))
+        # Hashing the label too keeps even identical cascades out of class order.
+        ids[tied] = sorted(
+            ids[tied],
+            key=lambda key: (_with_label(content_digest(cascades[key]), labels[key]), key),
+        )
+    return tuple(ids)
 
 
 def _texts_in_order(texts: Mapping[str, str] | None, ids: Sequence[str]) -> tuple[str, ...] | None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .accounts import PLAIN_INTEGER, account_numbers
+from .accounts import PLAIN_INTEGER, hashed_numbers, scramble
 from .cascade import Integers
 
 Mask = NDArray[np.bool_]
@@ -16,6 +16,8 @@ Ids = Any
 """Text or integers, as a list or an Arrow array. None and "" are missing."""
 
 _SHORT_INTEGER = 10**18
+_ROWS_IN_CACHE = 2**14
+_FIRST_BYTES = np.array([*(256**count - 1 for count in range(8)), -1])
 
 
 def as_array(ids: Ids) -> pa.Array:
@@ -62,8 +64,10 @@ def account_column(ids: pa.Array) -> Integers:
         is_long = is_given(ids) & ~is_plain.to_numpy(zero_copy_only=False)
     else:
         is_long = (numbers < 0) | (numbers >= _SHORT_INTEGER)
-    codes, names = codes_and_names(ids.filter(is_long))
-    numbers[is_long] = account_numbers(names)[codes]
+    encoded = ids.filter(is_long).dictionary_encode()
+    names = encoded.dictionary.cast(pa.large_string()).cast(pa.large_binary())
+    hashes = hashed_numbers(names.to_numpy(zero_copy_only=False))
+    numbers[is_long] = hashes[encoded.indices.to_numpy()]
     return numbers
 
 
@@ -72,11 +76,27 @@ def post_columns(*columns: pa.Array) -> list[Integers]:
     numbers = [_integers(column) for column in columns]
     if all(each is not None for each in numbers):
         return [each for each in numbers if each is not None]
-    from pandas.util import hash_array
+    return [_hashed(column.cast(pa.large_string()).fill_null("")) for column in columns]
 
-    texts = (column.cast(pa.large_string()).fill_null("") for column in columns)
-    objects = (text.to_numpy(zero_copy_only=False) for text in texts)
-    return [hash_array(each, categorize=False).view(np.int64) for each in objects]
+
+def _hashed(texts: pa.Array) -> Integers:
+    """Mixes in eight bytes at a time, straight from Arrow's buffer."""
+    _, offsets, content = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    padded = np.concatenate((np.frombuffer(content or b"", np.uint8), np.zeros(8, np.uint8)))
+    word_at = np.ndarray(len(padded) - 7, "<i8", padded, strides=(1,))
+    hashes = np.empty(len(texts), np.int64)
+    for first in range(0, len(texts), _ROWS_IN_CACHE):
+        block = bounds[first : first + _ROWS_IN_CACHE + 1]
+        places, left = block[:-1], np.diff(block)
+        rows, mixed = first + np.arange(len(left)), scramble(left)
+        while len(rows):
+            mixed = scramble(mixed ^ (word_at[places] & _FIRST_BYTES[np.minimum(left, 8)]))
+            places, left = places + 8, left - 8
+            if not (goes_on := left > 0).all():
+                hashes[rows] = mixed
+                rows, mixed, places, left = (each[goes_on] for each in (rows, mixed, places, left))
+    return hashes
 
 
 def _integers(ids: pa.Array) -> Integers | None:

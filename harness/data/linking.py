@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from . import forest
 from .accounts import scramble
@@ -43,8 +41,8 @@ def link(
     """`posts` and `parents` are ids. `content` is the other columns, which tell repeats apart."""
     # An id need only be unique within its cascade.
     offset = 0 if cascades is None else scramble(cascades)
-    first_row, parent_row = _look_up(posts + offset, parents + offset)
-    rows, post_of_row = _distinct(first_row, [times, ~has_parent, parents, *content], repairs)
+    own_row, parent_row = _look_up(posts + offset, parents + offset)
+    rows, post_of_row = _distinct(own_row, [times, ~has_parent, parents, *content], repairs)
     posts, parents, has_parent, times = posts[rows], parents[rows], has_parent[rows], times[rows]
     parent_row = parent_row[rows]
 
@@ -86,18 +84,25 @@ def link(
     return Trees(rows, post_of_row, links, cascades, sources, lacks_source)
 
 
-def _look_up(posts: Integers, parents: Integers) -> list[Integers]:
-    """The first row with each row's own id, and the first with its parent's id."""
-    found = pc.index_in(pa.array(np.concatenate((posts, parents))), value_set=pa.array(posts))
-    return np.split(found.fill_null(NO_PARENT).to_numpy().astype(np.int64), 2)
+def _look_up(posts: Integers, parents: Integers) -> tuple[Integers, Integers]:
+    """One row with each row's own id, the same for all its repeats, and one with its parent's."""
+    by_post, by_parent = posts.argsort(), parents.argsort()
+    known, wanted = posts[by_post], parents[by_parent]
+    own_row, parent_row = np.arange(len(posts)), np.empty(len(posts), np.int64)
+    repeats = np.flatnonzero(known[1:] == known[:-1]) + 1
+    own_row[by_post[repeats]] = by_post[known.searchsorted(known[repeats])]
+    # Searching in order stays in the processor's cache, and is faster than a hash table.
+    found = known.searchsorted(wanted).clip(max=len(known) - 1)
+    parent_row[by_parent] = np.where(known[found] == wanted, by_post[found], NO_PARENT)
+    return own_row, parent_row
 
 
 def _distinct(
-    first_row: Integers, content: list[np.ndarray], repairs: Counter[str]
+    own_row: Integers, content: list[np.ndarray], repairs: Counter[str]
 ) -> tuple[Integers, Integers]:
     """A row for each post, and each row's post. Content, not order, chooses among repeats."""
-    is_first = first_row == np.arange(len(first_row))
-    rows, post_of_row = np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first_row]
+    is_own = own_row == np.arange(len(own_row))
+    rows, post_of_row = np.flatnonzero(is_own), (np.cumsum(is_own) - 1)[own_row]
     repeated = np.flatnonzero(np.bincount(post_of_row)[post_of_row] > 1)
     if len(repeated):
         keys = [key for column in content for key in np.atleast_2d(column[repeated].T)]

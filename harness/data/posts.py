@@ -201,6 +201,10 @@ def _cascades(
     friends, followers = _counts(posts, rows)
     per_node = _gather(posts, posts.node_features, rows)
     per_cascade = _gather(posts, posts.cascade_features, trees.rows[trees.sources])
+    for shared in keys, delays, friends, followers, follows, edges:
+        # Slices inherit this, which is quicker than marking each.
+        if shared is not None:
+            shared.setflags(write=False)
     return [
         Cascade(
             keys[begin:end],
@@ -209,12 +213,16 @@ def _cascades(
             None if followers is None else followers[begin:end],
             follows[begin + 1 : end],
             edges[begin + 1 : end],
-            {name: values[begin:end] for name, values in per_node.items()} or NO_FEATURES,
-            {name: values[number] for name, values in per_cascade.items()} or NO_FEATURES,
+            _part_of(per_node, slice(begin, end)),
+            _part_of(per_cascade, number),
             has_accounts,
         )
         for number, (begin, end) in enumerate(zip(begins.tolist(), ends.tolist(), strict=True))
     ]
+
+
+def _part_of(features: Features, rows: slice | int) -> Features:
+    return {name: values[rows] for name, values in features.items()} if features else NO_FEATURES
 
 
 def _counts(posts: Posts, rows: Integers) -> list[Any]:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
-from harness.data import limits
+from harness.data import ids, limits
 from harness.data.accounts import account_numbers, scramble
 from harness.data.cascade import seen_digest
 from harness.data.posts import Posts, build_from_posts
@@ -162,3 +162,15 @@ def test_any_table_gives_trees_whatever_its_order(rows, is_named, random):
     again = read()
     assert (again.test_ids, again.repairs) == (dataset.test_ids, dataset.repairs)
     assert [*map(seen_digest, again.test_cascades)] == [*map(seen_digest, dataset.test_cascades)]
+
+
+IDS = st.text(max_size=20) | st.text("ab\0", max_size=18) | st.integers(-9, 10**19).map(str)
+
+
+@given(st.lists(IDS, min_size=1), st.lists(IDS))
+def test_columns_of_ids_agree_with_single_ids(posts, parents):
+    texts = [text for text in posts + parents + posts if text]
+    column = ids.as_array(["not in the slice", *texts])[1:]
+    assert ids.account_column(column).tolist() == account_numbers(texts).tolist()
+    numbers = np.concatenate(ids.post_columns(column[: len(posts)], column[len(posts) :]))
+    assert len(set(texts)) == len(set(numbers)) == len(set(zip(texts, numbers, strict=True)))
