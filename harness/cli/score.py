@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +26,7 @@ def score(
     """Validate a run file, and score it against the truth."""
     scored = harness.score(run_file, truth, task=task, data=data)
     if as_json:
-        options.print_json(asdict(scored))
+        options.print_json(scored.summary())
         return
     source = " of SIMULATED data" if scored.simulated else ""
     say(f"{run_file}: a valid {scored.task} run with {scored.cascades:,} cascades{source}.")
@@ -36,4 +35,6 @@ def score(
     if scored.undetermined:
         say(f'{scored.undetermined:,} are "cannot determine", which counts as never right.')
     if scored.mcc is not None:
-        say(f"MCC {scored.mcc:z.3f}, accuracy {scored.accuracy:.3f}")
+        from ..report.terminal import print_scores
+
+        print_scores(scored.overall, scored.per_class)

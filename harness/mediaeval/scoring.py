@@ -1,19 +1,22 @@
 """Validating any run file, and scoring it against the truth."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..data.loading import Data, load
 from ..errors import InputError, require_choice, some
 from ..files import StrPath
-from ..metrics import scores
+from ..metrics import ClassScores, Estimate, Predictions, estimate, flatten, per_class
 from .codes import CODES, codes_of, require_fitting_codes, task_of
 from .runfile import Answers, read_answers, read_provenance, require_ids
 from .tasks import MERGED_CLASSES
-from .truth import read_truth
+from .truth import Truth, read_truth
+
+_METRICS = ("mcc", "f1", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,30 @@ class Score:
     task: str
     cascades: int
     undetermined: int
-    """Answers of "cannot determine", which count as a class that is never right."""
+    """Answers of "cannot determine", which are never right."""
     ids_checked: bool
     simulated: bool
-    mcc: float | None = None
-    accuracy: float | None = None
+    overall: Mapping[str, Estimate | None] = field(default_factory=lambda: dict.fromkeys(_METRICS))
+    """With 95% intervals; None without the truth."""
+    per_class: Mapping[str, ClassScores] = field(default_factory=dict)
+    """By the class's code."""
+
+    @property
+    def mcc(self) -> float | None:
+        return flatten(self.overall)["mcc"]
+
+    @property
+    def f1(self) -> float | None:
+        return flatten(self.overall)["f1"]
+
+    @property
+    def accuracy(self) -> float | None:
+        return flatten(self.overall)["accuracy"]
+
+    def summary(self) -> dict[str, Any]:
+        facts = {name: value for name, value in vars(self).items() if name != "overall"}
+        by_class = {code: flatten(vars(scores)) for code, scores in self.per_class.items()}
+        return facts | flatten(self.overall) | {"per_class": by_class}
 
 
 def score(
@@ -65,10 +87,28 @@ def score(
     undetermined = list(predicted.values()).count(len(codes))
     if not known:
         return Score(task, size, undetermined, ids is not None, simulated)
-    labels = np.array([codes.index(code) for code in known.answers.values()])
-    guesses = np.array([predicted[key] for key in known.answers])
-    measured = scores.mcc(labels, guesses), scores.accuracy(labels, guesses)
-    return Score(task, size, undetermined, True, simulated, *measured)
+    rows = _predictions(known, predicted)
+    overall = {metric: estimate(rows, metric) for metric in _METRICS}
+    by_class = dict(zip(codes, per_class(rows), strict=True))
+    return Score(task, size, undetermined, True, simulated, overall, by_class)
+
+
+def _predictions(truth: Truth, predicted: Mapping[str, int]) -> Predictions:
+    size, classes = len(truth.answers), len(truth.codes)
+    cascade = group = np.arange(size)
+    if truth.events is not None:
+        events = np.array(truth.events)
+        group = np.where(events == "", cascade, size + np.unique(events, return_inverse=True)[1])
+    return Predictions(
+        labels=np.array([truth.codes.index(code) for code in truth.answers.values()]),
+        predicted=np.array([predicted[key] for key in truth.answers]),
+        # A run file holds none.
+        probabilities=np.broadcast_to(1 / classes, (size, classes)),
+        cascade=cascade,
+        group=group,
+        fold=np.zeros_like(cascade),
+        repeat=np.zeros_like(cascade),
+    )
 
 
 def _class_numbers(answers: Answers, codes: Sequence[str], task: str) -> dict[str, int]:

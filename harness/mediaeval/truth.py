@@ -20,6 +20,8 @@ class Truth:
     answers: dict[str, str]
     codes: Sequence[str]
     simulated: bool = False
+    events: Sequence[str] | None = None
+    """In the order of `answers`."""
 
 
 def read_truth(truth: Data, task: str, run: Answers, codes: Sequence[str] | None) -> Truth:
@@ -69,4 +71,4 @@ def _dataset_truth(dataset: Dataset, task: str, run: Answers, codes: Sequence[st
             )
     # A small test set may lack a class that the run knows.
     codes = list(dict.fromkeys([*codes, *names])) if codes else codes_of(dataset, task)
-    return Truth(dict(answers), codes, dataset.simulated)
+    return Truth(dict(answers), codes, dataset.simulated, dataset.events)

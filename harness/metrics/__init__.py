@@ -1,6 +1,15 @@
 """Scores, intervals and paired tests, from predictions alone."""
 
-from .estimates import METRICS, ClassScores, Estimate, estimate, forecast_range, per_class, score
+from .estimates import (
+    METRICS,
+    ClassScores,
+    Estimate,
+    estimate,
+    flatten,
+    forecast_range,
+    per_class,
+    score,
+)
 from .predictions import Predictions
 from .significance import SIGNIFICANCE, Difference, differences
 
@@ -13,6 +22,7 @@ __all__ = [
     "Predictions",
     "differences",
     "estimate",
+    "flatten",
     "forecast_range",
     "per_class",
     "score",

@@ -29,8 +29,9 @@ def count(
     """A row of counts for each part. `credit` says how far each prediction is correct."""
 
     def tally(class_of: Integers, amounts: Floats) -> Floats:
-        cells = np.bincount(part * classes + class_of, amounts, parts * classes)
-        return np.asarray(cells, np.float64).reshape(parts, classes)
+        # The extra column takes the abstentions, which belong to no class.
+        cells = np.bincount(part * (classes + 1) + class_of, amounts, parts * (classes + 1))
+        return np.asarray(cells, np.float64).reshape(parts, classes + 1)[:, :classes]
 
     correct = weights * credit
     return Counts(tally(labels, weights), tally(predicted, weights), tally(labels, correct))
@@ -41,7 +42,9 @@ def mcc(counts: Counts) -> Floats:
     true, predicted, correct = counts
     total = true.sum(axis=-1)
     agreement = correct.sum(axis=-1) * total - (true * predicted).sum(axis=-1)
-    spread = (total**2 - (true**2).sum(axis=-1)) * (total**2 - (predicted**2).sum(axis=-1))
+    abstentions = total - predicted.sum(axis=-1)
+    true_spread = total**2 - (true**2).sum(axis=-1)
+    spread = true_spread * (total**2 - (predicted**2).sum(axis=-1) - abstentions**2)
     defined = spread > 1e-12 * total**4
     return np.where(defined, agreement / np.sqrt(np.where(defined, spread, 1)), 0.0)
 

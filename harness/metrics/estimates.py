@@ -1,5 +1,6 @@
 """Scores with 95% intervals. Each is pooled within a repeat, then averaged over repeats."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,6 +28,15 @@ class ClassScores:
     precision: Estimate | None
     recall: Estimate | None
     f1: Estimate | None
+
+
+def flatten(estimates: Mapping[str, Estimate | None]) -> dict[str, float | None]:
+    """As columns of a table: `f1`, `f1_low`, `f1_high` and so on."""
+    return {
+        name + suffix: getattr(found, part, None)
+        for name, found in estimates.items()
+        for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"))
+    }
 
 
 def score(predictions: Predictions, metric: str) -> float | None:

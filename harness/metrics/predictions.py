@@ -15,6 +15,7 @@ class Predictions:
 
     labels: Integers
     predicted: Integers
+    """The number after the last class's is an abstention, which is never right."""
     probabilities: Floats
     """A column per class."""
     cascade: Integers

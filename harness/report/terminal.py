@@ -1,9 +1,10 @@
 """Results, comparisons and datasets as terminal tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.pruning import format_duration
+from ..metrics import ClassScores, Estimate
 from ..results.comparison import Comparison, model_label, title
 from ..results.schema import Result
 from . import wording
@@ -42,6 +43,15 @@ def _print_details(result: Result) -> None:
     numbered = [[f"{number} {name}", *row] for number, (name, row) in counts]
     print_table(["True / predicted", *map(str, range(1, len(numbered) + 1))], numbered)
     say()
+
+
+def print_scores(
+    overall: Mapping[str, Estimate | None], by_class: Mapping[str, ClassScores]
+) -> None:
+    for metric, found in overall.items():
+        say(f"{wording.METRIC_NAMES[metric]} {wording.estimate_cell(found)}")
+    say()
+    print_table(wording.CLASS_HEADER, wording.class_rows(by_class))
 
 
 def print_comparison(comparison: Comparison) -> None:

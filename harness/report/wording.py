@@ -1,11 +1,15 @@
 """Figures and findings in words, shared by the terminal, the exports and the page."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
+from ..metrics import ClassScores, Estimate
 from ..results.comparison import Board, Entry
 from ..results.schema import Result
 
+METRIC_NAMES = {"mcc": "MCC", "f1": "Macro-F1", "auc": "AUC", "accuracy": "Accuracy"}
+CLASS_HEADER = ("Class", "Precision [95%]", "Recall [95%]", "F1 [95%]")
 LEADERBOARD_HEADER = ("Model", "MCC [95%]", "AUC [95%]", "Accuracy", "MCC - best [95%]", "p")
 
 
@@ -15,6 +19,19 @@ def figure(value: float | None) -> str:
 
 def with_interval(value: float, low: float, high: float) -> str:
     return f"{figure(value)} [{figure(low)}, {figure(high)}]"
+
+
+def estimate_cell(found: Estimate | None, digits: int = 3) -> str:
+    if found is None:
+        return "undefined"
+    return f"{found.value:z.{digits}f} [{found.low:z.{digits}f}, {found.high:z.{digits}f}]"
+
+
+def class_rows(by_class: Mapping[str, ClassScores], digits: int = 3) -> list[list[str]]:
+    return [
+        [name, *(estimate_cell(found, digits) for found in vars(scores).values())]
+        for name, scores in by_class.items()
+    ]
 
 
 def score_cells(result: Result) -> list[str]:
