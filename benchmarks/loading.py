@@ -18,6 +18,7 @@ POSTS = 3_000_000
 SHAPES = {
     # Ids, times, and the number of cascades.
     "usual": ("numbers", "seconds", 30_000),
+    "short": ("short numbers", "seconds", 30_000),
     "iso": ("numbers", "ISO", 30_000),
     "text": ("text", "ISO", 30_000),
     "twitter": ("numbers", "Twitter", 30_000),
@@ -44,6 +45,8 @@ def write_posts(path: Path, ids: str, times: str, cascades: int) -> None:
     time = start + nth * 10 + random.integers(0, 10, POSTS)
     # Like tweet ids, these have 19 digits and rise with time.
     post = (time * 1000 - 1_288_834_974_657) * 2**22 + np.arange(POSTS)
+    if ids == "short numbers":
+        post = np.arange(POSTS) + 1
 
     def spelt(numbers: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
         text = pa.array(numbers, mask=missing).cast(pa.string())

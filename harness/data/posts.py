@@ -143,7 +143,8 @@ def _delays(times: Floats, trees: Trees, repairs: Counter[str]) -> tuple[Floats,
     # Rounding to microseconds makes seconds, minutes and timestamps agree exactly.
     delays = (times - starts[trees.cascades]).round(6) + 0.0
     delays[trees.sources] = 0.0
-    settled = forest.along_paths(np.fmax, delays, trees.parents)
+    is_in_order = (delays >= delays[trees.parents]) | (trees.parents == forest.NO_PARENT)
+    settled = delays if is_in_order.all() else forest.along_paths(np.fmax, delays, trees.parents)
     repairs["posts without a time, given their parent's"] += int(np.isnan(delays).sum())
     repairs["posts earlier than their parent, moved to its time"] += int((delays < settled).sum())
     return settled, starts

@@ -87,7 +87,9 @@ def _build(
     cascade = tables.ids(table["cascade"]) if "cascade" in table else None
     account = tables.ids(table["account"], optional=True) if "account" in table else None
     _require_links(table, post, parent)
-    seconds, dated = _times(table["time"], _is_article(table, post, parent), cascade, reading)
+    time = table["time"]
+    is_article = _is_article(table, tables.is_missing(time), post, parent)
+    seconds, dated = _times(time, is_article, cascade, reading)
     counts, per_node = columns.profile_counts(table), columns.features(table, reading)
     per_cascade = {
         heading: per_node.pop(heading)
@@ -140,9 +142,8 @@ def _require_links(table: tables.Table, posts: pa.Array, parents: pa.Array) -> N
         )
 
 
-def _is_article(table: tables.Table, posts: pa.Array, parents: pa.Array) -> Mask:
+def _is_article(table: tables.Table, is_untimed: Mask, posts: pa.Array, parents: pa.Array) -> Mask:
     """Sources that others answer, and that have neither a time nor an account of their own."""
-    is_untimed = tables.is_missing(table["time"])
     if not is_untimed.any():
         return is_untimed
     is_source = _is_source(parents)

@@ -34,10 +34,10 @@ class _Edges:
 
 
 def recognises(source: Source) -> bool:
-    homes = {name.rpartition("/")[0] for name in tables.find(source, "nodes")}
     # Gephi leaves an edges.csv beside the nodes.csv of a WICO cascade.
     others = tables.find(source, "labels" if wico.recognises(source) else "edges|labels")
-    return any(name.rpartition("/")[0] in homes for name in others)
+    homes = {name.rpartition("/")[0] for name in others}
+    return bool(homes) and any(n.rpartition("/")[0] in homes for n in tables.find(source, "nodes"))
 
 
 def read(source: Source, reading: Reading) -> Dataset:

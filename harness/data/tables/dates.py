@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -23,8 +24,15 @@ _DAYS = (
     *("%A %d %B %Y", "%A %B %d %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y"),
 )
 _HOURS = ("%H:%M:%S", "%H:%M:%S.%f", "%H:%M", "%I:%M:%S %p", "%I:%M:%S.%f %p", "%I:%M %p")
+_TWITTER = "%a %b %d %H:%M:%S %z %Y"
+# Arrow reads the commonest spellings, ISO 8601 and Twitter's, several times sooner than pandas.
+_ARROW_PARSERS = (
+    partial(pc.cast, target_type=pa.timestamp("ns")),
+    partial(pc.cast, target_type=pa.timestamp("ns", "UTC")),
+    partial(pc.strptime, format=_TWITTER, unit="s"),
+)
 _FORMATS = (
-    "%a %b %d %H:%M:%S %z %Y",  # Twitter's and Weibo's
+    _TWITTER,
     "%a %b %d %H:%M:%S %Y",
     *(f"{day} {hour}{zone}" for day, hour, zone in product(_DAYS, _HOURS, ("", "%z", " %z"))),
     *(f"%Y-%m-%dT{hour}{zone}" for hour, zone in product(_HOURS[:3], ("", "%z", " %z"))),
@@ -55,11 +63,12 @@ def compact_dates(values: Floats) -> Floats | None:
 
 def written_dates(column: Column, order: str | None) -> tuple[Floats, Mask]:
     """Seconds since 1970, and which rows state their time zone."""
-    for zone in None, "UTC":
+    for parse in _ARROW_PARSERS:
         with suppress(pa.ArrowInvalid):
-            # ISO 8601. A cast that fails is slow, so a few cells are tried first.
-            column.cells[:100].cast(kind := pa.timestamp("ns", zone))
-            return seconds_of(column.cells.cast(kind)), np.full(len(column.cells), bool(zone))
+            # Failing is slow, so a few cells are tried first.
+            parse(column.cells[:100])
+            moments = parse(column.cells)
+            return seconds_of(moments), np.full(len(moments), bool(moments.type.tz))
 
     # Each distinct date is parsed once, at the first row that has it.
     codes, _ = distinct(column.cells)

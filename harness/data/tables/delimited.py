@@ -100,7 +100,7 @@ def _regular_columns(
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
