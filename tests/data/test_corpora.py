@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import harness
 from harness.data.cascade import twin_digest
@@ -240,6 +241,10 @@ def test_features_must_exist_and_fit():
         load(upfd(), features="profiles")
     with pytest.raises(harness.InputError, match="2 rows for 6 nodes"):
         load(upfd() | {"raw/new_bert_feature.npz": npz(np.eye(2))}, features="bert")
+    damaged = sparse.csr_matrix(np.eye(6))
+    damaged.indices[0] = 99
+    with pytest.raises(harness.InputError, match=r"cannot read raw/new_bert_feature\.npz"):
+        load(upfd() | {"raw/new_bert_feature.npz": npz(damaged)}, features="bert")
 
 
 JUNK = st.sampled_from([None, "", "x", -1, 1e400, 10**30, 0.5, True, [], [1], {}, {"a": 1}])
@@ -292,3 +297,14 @@ def test_counts_of_the_real_corpora(real_data, name, nodes, largest, counts, rep
     assert not np.isnan(dataset.starts).any()
     if dataset.parts:
         assert Counter(dataset.parts) == {"train": 62, "validation": 31, "test": 221}
+
+
+@pytest.mark.parametrize(
+    ("name", "fingerprint"),
+    [
+        ("mediaeval.zip", "77e92d130aa26a25e735d0317285b11f"),
+        ("twitter16.zip", "380b3370203520000ee992cf5c91b451"),
+    ],
+)
+def test_results_stored_by_the_first_release_still_compare(real_data, name, fingerprint):
+    assert harness.load(real_data / name).fingerprint == fingerprint

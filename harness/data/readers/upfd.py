@@ -174,6 +174,9 @@ def _matrix(data: bytes, size: int) -> Any:
     from scipy.sparse import load_npz
 
     matrix = load_npz(io.BytesIO(data))
+    if matrix.format in ("csr", "csc"):
+        # SciPy would write outside the array for an index that is out of range.
+        matrix.check_format()
     if matrix.shape[0] != size:
         raise ValueError(f"it has {matrix.shape[0]:,} rows for {size:,} nodes")
     if (needed := 4 * size * matrix.shape[1]) > MAX_UNPACKED_BYTES:
