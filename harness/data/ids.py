@@ -37,11 +37,12 @@ def as_text(ids: Ids) -> pa.Array:
 
 
 def _from_python(ids: Ids) -> pa.Array:
-    with suppress(pa.ArrowException, OverflowError):
+    with suppress(pa.ArrowException, OverflowError, UnicodeError):
         if not pa.types.is_nested((array := pa.array(ids)).type):
             return array
     # Such as numbers among text, or numbers past 64 bits.
-    return pa.array([None if each is None else str(each) for each in ids])
+    texts = (None if each is None else str(each).encode(errors="backslashreplace") for each in ids)
+    return pa.array(texts, pa.large_string())
 
 
 def is_given(ids: pa.Array) -> Mask:

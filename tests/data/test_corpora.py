@@ -226,6 +226,7 @@ REPOSTS = "CED/non-rumor-repost/2_yA_12.json"
         (upfd() | {"raw/A.txt": "0, 6\n"}, "must be from 0 to 5"),
         (upfd() | {"raw/graph_labels.npy": npy([0, 2])}, "graph_labels.npy .* holds 2"),
         (upfd() | {"raw/graph_labels.npy": npy([0])}, "1 labels for 2 graphs"),
+        (upfd() | {"raw/val_idx.npy": npy([1]).replace(b"}", b"(")}, "cannot read raw/val_idx"),
         (upfd() | {"raw/val_idx.npy": npy([1])}, "graph 1 is in the train part too"),
         (upfd() | {"gossipcop/node_graph_id.npy": npy([0])}, "more than one dataset"),
         ({"node_graph_id.npy": npy([0])}, "but no A.txt"),
@@ -247,7 +248,7 @@ def test_features_must_exist_and_fit():
         load(upfd() | {"raw/new_bert_feature.npz": npz(damaged)}, features="bert")
 
 
-JUNK = st.sampled_from([None, "", "x", -1, 1e400, 10**30, 0.5, True, [], [1], {}, {"a": 1}])
+JUNK = st.sampled_from([None, "", "\ud83d", -1, 1e400, 10**30, 0.5, True, [], [1], {}, {"a": 1}])
 
 
 @settings(max_examples=200)

@@ -19,7 +19,6 @@ from ..limits import MAX_UNPACKED_BYTES
 from ..posts import Posts, build_from_posts
 from ..reading import Reading
 from ..source import Source, two_datasets
-from ..unpacking import DAMAGE
 
 FORMAT = "UPFD's graphs"
 
@@ -79,9 +78,11 @@ def read(source: Source, reading: Reading) -> Dataset:
 
 
 def _parsed(source: Source, name: str, parse: Callable[[bytes], Any]) -> Any:
+    data = source.read(name)
     try:
-        return parse(source.read(name))
-    except (*DAMAGE, pickle.UnpicklingError, LookupError, TypeError, AttributeError) as error:
+        return parse(data)
+    # NumPy and pickle raise errors of almost any type for a damaged file.
+    except Exception as error:
         raise InputError(f"cannot read {name} in {source.path}: {error}") from None
 
 
