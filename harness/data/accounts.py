@@ -39,4 +39,6 @@ def _hash(name: bytes) -> bytes:
 
 
 def account_numbers(names: Iterable[str]) -> NDArray[np.int64]:
-    return np.fromiter(map(account_number, names), np.int64)
+    names = list(names)
+    convert = int if all(map(PLAIN_INTEGER.fullmatch, names)) else account_number
+    return np.fromiter(map(convert, names), np.int64)

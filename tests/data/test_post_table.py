@@ -98,6 +98,11 @@ def test_a_data_frame_that_lost_the_digits_of_its_parents():
         harness.load(pd.read_csv(io.StringIO(POSTS)))
 
 
+def test_periods_are_not_taken_for_seconds():
+    with pytest.raises(harness.InputError, match=r"time cannot be of the type .*period"):
+        harness.load(frame().assign(time=pd.period_range("2020", periods=6, freq="D")))
+
+
 def test_vosoughis_names():
     dataset = load(
         "tid,veracity,cascade_id,rumor_id,parent_tid,tweet_date,user_followers,user_verified\n"
@@ -177,6 +182,7 @@ def test_an_article_has_neither_time_nor_account():
         (POSTS.replace(BIG, "1.23457E+18"), "line 2: post 1.23457E.18 was rounded"),
         (POSTS.replace(",3000", ",-1"), "line 6: followers -1 is not a whole number"),
         ("post,parent,time,user\n1,,0,ana\n2,ana,5,ben\n", "line 3: neither parent ana nor any"),
+        ('post\tparent\ttime\ttext\n1\t\t0\t"So\n2\t1\t4\tno"\n', "line 2: a quote in text takes"),
         ("<!DOCTYPE html><html>", "is a web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
     ],

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from ...errors import InputError
 from .header import ROWS_SEARCHED, Header, Layout, Row, implied_header, named_header
-from .table import Table, as_mask, filled_rows, text_table, to_columns
+from .table import Column, Table, as_mask, filled_rows, text_table, to_columns
 from .text import decode
 
 _BYTES_SEARCHED = 2**20
@@ -37,6 +37,12 @@ def read_delimited(name: str, data: bytes, layout: Layout) -> Table:
     if separator != " " and (first := next(body(), None)):
         columns = _regular_columns(data, first[0], separator, width)
     columns = columns or to_columns(f"{name}, line", body(), width)
+    if separator == "\t" and b'"' in data:
+        # Many programs write tabs and never quote, so two stray quotes can swallow rows.
+        for place, cells in enumerate(columns):
+            swallows = pc.match_substring_regex(cells, r"(?s)\t.*\n|\n.*\t").to_numpy()
+            column = Column(header.headings[place], cells, locate)
+            column.refuse(swallows, "a quote in {name} takes in the next rows; remove or double it")
     return text_table(name, header, columns, locate, points_may_group=separator in ";\t")
 
 

@@ -51,6 +51,9 @@ class Column:
     def text(self) -> pa.Array:
         """Empty where the cells are null."""
         try:
+            if isinstance(self.cells.type, pa.ExtensionType):
+                # Such as pandas' periods, which would be cast to the numbers that store them.
+                raise pa.ArrowTypeError
             cells = self.cells.cast(pa.large_string())
         except pa.ArrowException:
             raise self.error(0, f"{self.name} cannot be of the type {self.cells.type}") from None

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from harness import InputError
@@ -112,6 +112,7 @@ def test_numbers(cells, mark, values):
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
 def test_what_the_csv_module_writes_is_read_back(cells, mark, encoding, quoting):
+    assume(mark != "\t" or not any("\t" in cell and "\n" in cell for cell in cells))
     text = io.StringIO()
     writer = csv.writer(text, delimiter=mark, quoting=quoting)
     writer.writerows([("key", "time"), *enumerate(cells)])
