@@ -6,6 +6,7 @@ native code that trusts the sizes and indices that it finds, whereas NumPy check
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -49,15 +50,18 @@ class BoostedTrees:
         return cls(booster.model_to_string(), present, class_count)
 
     def predict(self, rows: Floats) -> Floats:
-        forest = _read(self.text)
         # Each round grows a tree per class. Of two classes, only the second has trees.
         scored = len(self.present) if len(self.present) > 2 else 1
         scores = np.zeros((len(rows), len(self.present)))
         for start in range(0, len(rows), _ROWS_PER_BATCH):
             batch = slice(start, start + _ROWS_PER_BATCH)
-            values = _leaf_values(forest, rows[batch])
+            values = _leaf_values(self._forest, rows[batch])
             scores[batch, -scored:] = values.reshape(len(values), -1, scored).sum(axis=1)
         return class_probabilities(scores, self.present, self.class_count)
+
+    @cached_property
+    def _forest(self) -> "_Forest":
+        return _read(self.text)
 
 
 class _Forest(NamedTuple):

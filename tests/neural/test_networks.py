@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -21,6 +22,7 @@ from harness.neural.recipe import Plateau
 from harness.neural.runtime import keras
 
 from ..helpers import cascade_of, configured, evaluate, probabilities, softmax
+from ..plugins.hooks import fit, hooks, predict
 from .golden.weights import seeded_weights
 
 GOLDEN = json.loads((Path(__file__).parent / "golden/stellargraph.json").read_text())
@@ -156,16 +158,19 @@ def test_graph_attention_equals_the_dense_formula():
 
 @pytest.mark.parametrize("name", ["gcn", "dgcnn", "malstm_fcn", "gat"])
 def test_separable_imbalanced_data_yields_every_class(name):
-    shapes = [nx.complete_graph] * 9 + [nx.star_graph] * 12 + [nx.path_graph] * 45
-    graphs = {row: shape(6 + row % 4).to_directed() for row, shape in enumerate(shapes)}
-    for row, graph in graphs.items():
-        nx.set_node_attributes(graph, {node: node * (row + 1) for node in graph}, "time")
-    dataset = harness.from_networkx(
-        graphs, {row: s.__name__ for row, s in enumerate(shapes)}, edges="spread"
-    )
-    params = {"epochs": 60, "batch_size": 8} | ({"units": 8} if name == "malstm_fcn" else {})
-    confusion = np.array(evaluate(name, dataset, params=params, folds=2)[0].confusion)
-    assert (confusion.diagonal() > confusion.sum(axis=1) / 2).all()
+    # No two of them trees, since all trees have the same growth series.
+    shapes = nx.complete_graph, nx.wheel_graph, nx.path_graph
+    labels = np.random.default_rng(0).permutation(np.repeat([0, 1, 2], [9, 12, 45]))
+    cascades = []
+    for row, label in enumerate(labels):
+        graph = shapes[label](6 + row % 4)
+        one = cascade_of(len(graph), graph.edges)
+        cascades.append(replace(one, times=one.times * (row + 1)))
+    plugin = hooks(name, epochs=40, batch_size=8)
+    _, state = fit(plugin, cascades[:40], labels[:40])
+    right = predict(plugin, state, cascades[40:]).argmax(axis=1) == labels[40:]
+    assert all(right[labels[40:] == label].mean() > 0.5 for label in range(3))
+    assert_allclose(predict(plugin, state, [cascade_of(1, [])]).sum(), 1)
 
 
 def test_networks_repeat_in_quiet_workers_whatever_they_trained_before(small, monkeypatch, capfd):
