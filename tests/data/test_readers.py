@@ -171,6 +171,8 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
         ),
         (replaced(WICO, EDGES_FILE, "22 11", "22"), "edges.txt, line 1: an account is missing"),
         (replaced(WICO, EDGES_FILE, "22 11", "x 11"), "edges.txt, line 1: account x is not"),
+        (replaced(WICO, EDGES_FILE, "44 22", "044 22"), "line 4: account 044 is not"),
+        (replaced(WICO, EDGES_FILE, "44 22", "44 "), "line 4: an account is missing"),
         (replaced(WICO, EDGES_FILE, "44 22", "44 22 11"), "edges.txt, line 4: 3 cells"),
         (
             replaced(WICO, NODES_FILE, BIG, "6.79668E+08"),
