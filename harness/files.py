@@ -60,6 +60,34 @@ def require_writable(folder: Path) -> None:
         raise InputError(f"cannot write to {folder}: {existing} is not a writable folder")
 
 
+def require_replaceable(path: Path, ours: bytes, what: str) -> None:
+    """An existing file is replaced only if it begins as a file of this kind does."""
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(4096)
+        if start and not re.match(ours, start, re.DOTALL):
+            raise InputError(f"{path} exists and is not {what}; choose another --out, or delete it")
+
+
+def require_readable_version(path: Path, kind: str, version: int, newest: int) -> None:
+    if version > newest:
+        raise InputError(
+            f"{path} has {kind} format {version}, and this release reads up to {newest}; "
+            "upgrade cascade-harness"
+        )
+
+
+def shareable(text: str) -> str:
+    """An absolute path as seen from the working folder or, if that would still spell out where the
+    user lives, as a bare name. Other text is left alone."""
+    path, here = Path(text), Path.cwd()
+    if not path.is_absolute() or not path.name:
+        return text
+    common = next((each for each in (here, *here.parents) if path.is_relative_to(each)), None)
+    if common is None or common == common.parent or common in Path.home().parents:
+        return path.name
+    return Path(os.path.relpath(path)).as_posix()
+
+
 def file_safe(text: str) -> str:
     return re.sub(r"[^\w-]+", "_", text)[:60]
 
