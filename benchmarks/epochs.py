@@ -6,25 +6,26 @@ import time
 import numpy as np
 
 import harness
+from harness.plugin.finding import find
+from harness.plugin.importing import load_plugin
 from harness.splits.experiment import Experiment
-from harness.training.configure import configure
 
 dataset, name = harness.load(sys.argv[1]), sys.argv[2]
 params = {"epochs": int(sys.argv[3]), "patience": 1_000} | (
     {"units": 8} if name == "malstm_fcn" else {}
 )
-learner = configure([name], params, cached=False)[0].learner
-fold = Experiment(dataset, "multiclass", "stratified", None, 10, 1, 0).folds[0]
-examples = harness.Examples(
-    tuple(learner.featurize(dataset.cascades)), dataset.labels, np.arange(len(dataset.ids))
-)
+plugin = load_plugin(find(name))
+settled = plugin.params(**params)
+items = plugin.call("featurize", cascades=dataset.cascades, params=settled)
+fold = Experiment(harness.Spec.of({}, data=dataset)).folds[0]
+examples = harness.Examples(tuple(items), dataset.labels, np.arange(len(dataset.ids)))
 ends: list[float] = []
-learner.plugin.call(
+plugin.call(
     "fit",
     train=examples.take(fold.train),
     validation=examples.take(fold.validation),
     classes=dataset.classes,
-    params=learner.params,
+    params=settled,
     seed=0,
     log=lambda **_: ends.append(time.perf_counter()),
 )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import harness
 from harness import features
-from harness.running.local import WORKER_ENVIRONMENT
+from harness.running.worker import WORKER_ENVIRONMENT
 from harness.splits.experiment import Experiment
 from tests.features import oracle
 
@@ -23,7 +23,7 @@ EPOCHS, SNAPSHOTS, UNITS = 20, 16, 8
 
 
 def export(dataset: harness.Dataset, path: Path) -> None:
-    folds = Experiment(dataset, "multiclass", "stratified", None, 10, 1, 0).folds
+    folds = Experiment(harness.Spec.of({}, data=dataset)).folds
     plain = {
         "cascades": [(c.times.tolist(), c.edges.tolist()) for c in dataset.cascades],
         "labels": dataset.labels.tolist(),

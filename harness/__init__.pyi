@@ -18,10 +18,15 @@ from .results.comparison import compare as compare
 from .results.schema import Result as Result
 from .results.schema import Results as Results
 from .results.storage import read_results as read_results
+from .spec import Spec as Spec
 from .splits.audit import inspect as inspect
 from .splits.export import export_folds as export_folds
 from .training.checks import check as check
 from .training.evaluate import evaluate as evaluate
+from .training.predictor import Predictor as Predictor
+from .training.predictor import load_predictor as load_predictor
 from .training.submit import submit as submit
+from .training.train import predict as predict
+from .training.train import train as train
 
 __version__: str

@@ -5,10 +5,14 @@ import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
-import networkx as nx
 import numpy as np
 
 import harness
+from harness.spec import Spec
+from harness.splits.experiment import Experiment
+from harness.training.assembly import assemble
+from harness.training.catalogue import Catalogue
+from harness.training.configure import configure
 
 ROOT = Path(__file__).parent.parent
 HARNESS = [sys.executable, "-m", "harness"]
@@ -45,9 +49,10 @@ def predict(state, items):
 """
 
 
-def write_plugin(path="model.py", old="", new=""):
+def write_plugin(path="model.py", old="", new="", declares=()):
     assert old in PLUGIN_FILE
-    Path(path).write_text(PLUGIN_FILE.replace(old, new) if old else PLUGIN_FILE)
+    declarations = "".join(f"{name} = True\n" for name in declares)
+    Path(path).write_text((PLUGIN_FILE.replace(old, new) if old else PLUGIN_FILE) + declarations)
     return f"./{path}"
 
 
@@ -65,7 +70,7 @@ def plugin(name="test", **replacements):
         return softmax(-((np.array(items)[:, None] - state) ** 2).sum(axis=2))
 
     parts = {"featurize": featurize, "fit": fit, "predict": predict} | replacements
-    for hook in "featurize", "fit", "predict":
+    for hook in parts.keys() & {"featurize", "fit", "predict", "save", "load"}:
         parts[hook] = harness.hookimpl(parts[hook])
     return SimpleNamespace(name=name, **parts)
 
@@ -78,19 +83,28 @@ def evaluate(plugins, data, **settings):
     return harness.evaluate(plugins, data, **{"folds": 3, "jobs": 1, "out": None} | settings)
 
 
-def configured(plugin, **params):
-    """A model as a composite sees its child: it has `featurize`, `fit` and `predict`."""
-    from harness.training.configure import configure
+def models(plugins, **params):
+    """Described in this process, which is quicker than asking workers."""
+    return [each.model for each in configure(Catalogue(True), plugins, Spec(params=params))]
 
-    return configure([plugin], params, cached=False)[0].learner
+
+def configured(plugin, **params):
+    """A learner whose hooks run in this process."""
+    return assemble(models([plugin], **params)[0])
 
 
 def probabilities(result):
-    return np.array([repeat.probabilities for repeat in result.repeats])
+    return result.predictions.probabilities
+
+
+def experiment(data, **settings):
+    return Experiment(Spec.of(settings, data=data))
 
 
 def cascade_of(size, edges):
     """Node i retweets at time i, and every edge is kept."""
+    import networkx as nx
+
     graph = nx.DiGraph(edges)
     graph.add_nodes_from((node, {"time": node}) for node in range(size))
     return harness.from_networkx({1: graph}, edges="spread").pruned("none").test_cascades[0]

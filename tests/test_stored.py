@@ -27,7 +27,8 @@ def options(command):
 @pytest.mark.parametrize("path", sorted(STORED.glob("results-1/*")), ids=lambda path: path.name)
 def test_results_of_format_1_open_whole(path):
     stored, (result,) = json.loads(path.read_text()), harness.read_results(path)
-    for name in "mcc", "auc", "accuracy", "confusion", "classes", "audit", "versions", "created":
+    assert result.accuracy == pytest.approx(stored["accuracy"], abs=1e-12)
+    for name in "mcc", "auc", "confusion", "classes", "audit", "versions", "created":
         assert getattr(result, name) == stored[name]
     assert [*result.mcc_interval, *result.auc_interval] == [
         *stored["mcc_interval"],

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import signal
 import sys
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from .. import __version__
 from ..errors import HarnessError, InputError
-from ..report.console import tell
+from ..notices import tell
 from . import (
     cache,
     check,
@@ -19,10 +20,12 @@ from . import (
     inspect,
     new,
     plugins,
+    predict,
     report,
     score,
     simulate,
     submit,
+    train,
 )
 
 app = typer.Typer(
@@ -35,6 +38,8 @@ app = typer.Typer(
 for command in (
     evaluate.evaluate,
     submit.submit,
+    train.train,
+    predict.predict,
     score.score,
     compare.compare,
     report.report,
@@ -68,6 +73,8 @@ def main() -> None:
     gc.set_threshold(100_000)  # Imports and datasets make many objects, and hardly any cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A batch system's request to stop is an interruption like any other.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except HarnessError as error:

@@ -13,4 +13,4 @@ def cache(
 
     if clear:
         store.clear()
-    say(f"{store.folder()}: {store.size() / 1e6:,.1f} MB")
+    say(f"{store.folder()}: {store.size() / 1e6:,.1f} MB of at most {store.limit() / 1e9:g} GB")

@@ -5,24 +5,25 @@ from typer import Exit, Option
 import harness
 
 from ..report.console import say
+from ..spec import TAKEN_BY
 from . import options
 
 
+@options.with_settings(TAKEN_BY["check"])
 def check(
     plugin: options.Plugin,
-    settings: options.Set = None,
+    settings: options.Settings,
     only: Annotated[
         list[str] | None, Option(metavar="CHECK", help="Run just this check. Repeatable.")
     ] = None,
 ) -> None:
     """Check that a plugin keeps the contract."""
-    checks = harness.check(
-        options.only_plugin(plugin), params=options.parse_settings(settings), only=only or ()
-    )
+    checks = harness.check(options.only_plugin(plugin), **settings, only=only or ())
     for each in checks:
         say(f"{'ok  ' if each.passed else 'FAIL'}  {each.name}")
         for line in () if each.passed else each.message.splitlines():
             say(f"      {line}")
-    failed = sum(not each.passed for each in checks)
-    say(f"{len(checks) - failed} of {len(checks)} checks passed, on simulated cascades.")
-    raise Exit(1 if failed else 0)
+    passed = sum(each.passed for each in checks)
+    source = f"a sample of {settings['data']}" if settings["data"] else "simulated cascades"
+    say(f"{passed} of {len(checks)} checks passed, on {source}.")
+    raise Exit(0 if passed == len(checks) else 1)

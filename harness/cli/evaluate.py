@@ -7,78 +7,61 @@ from typer import Option
 import harness
 
 from ..errors import HarnessError
-from ..report.console import tell
+from ..notices import tell
+from ..spec import TAKEN_BY
 from . import options
 
 
+@options.with_settings(TAKEN_BY["evaluate"])
 def evaluate(
     plugin: options.Plugins,
-    data: options.Data = None,
-    task: options.Task = "multiclass",
-    split: options.Split = "stratified",
-    groups: options.Groups = None,
-    folds: options.Folds = 10,
-    repeats: options.Repeats = 1,
-    seed: options.Seed = 0,
-    settings: options.Set = None,
-    grid: options.Grid = None,
-    inner_folds: options.InnerFolds = 0,
-    decision: options.Decision = "mcc",
-    prune: options.Prune = "spread",
-    until: options.Until = None,
-    jobs: Annotated[
-        int | None,
-        Option(metavar="N", help="Workers. By default, as many as cores and memory allow."),
-    ] = None,
+    settings: options.Settings,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    resume: options.Resume = False,
+    debug: options.Debug = False,
     out: Annotated[Path, Option(metavar="DIR", help="Where results are stored.")] = Path("results"),
     as_json: options.Json = False,
 ) -> None:
-    """Cross-validate plugins on identical folds."""
+    """Test plugins on identical folds."""
+    place = f"Results are stored in {out}."
+    if debug:
+        place = "Nothing is stored: under --debug, a fit may see what earlier ones left behind."
     try:
         results = harness.evaluate(
             list(dict.fromkeys(plugin)),
-            data,
-            task=task,
-            split=split,
-            groups=groups,
-            folds=folds,
-            repeats=repeats,
-            seed=seed,
-            params=options.parse_settings(settings),
-            grid=options.parse_grid(grid),
-            inner_folds=inner_folds,
-            decision=decision,
-            prune=prune,
-            until=until,
+            **settings,
             jobs=jobs,
             scheduler=scheduler,
+            resume=resume,
+            debug=debug,
             out=out,
             progress=True,
         )
     except HarnessError as error:
         if error.results:
-            _show(error.results, out, as_json)
+            _show(error.results, place, as_json)
         raise
-    _show(results, out, as_json)
+    _show(results, place, as_json)
 
 
-def _show(results: Sequence[Any], out: Path, as_json: bool) -> None:
+def _show(results: Sequence[Any], place: str, as_json: bool) -> None:
     from ..report.terminal import print_results
 
+    simulated = results[0].simulated
     if as_json:
-        rows = [
-            result.summary()
-            | result.model_dump(include={"classes", "confusion"})
-            | {
-                "folds": [
-                    fold.model_dump(exclude={"curves"}) for r in result.repeats for fold in r.folds
-                ]
-            }
-            for result in results
-        ]
-        options.print_json({"simulated": results[0].data.simulated, "results": rows})
+        options.print_json({"simulated": simulated, "results": list(map(_row, results))})
     else:
         print_results(results)
     source = " They come from SIMULATED data, and say nothing of real cascades."
-    tell(f"Results are stored in {out}.{source if results[0].data.simulated else ''}")
+    tell(place + source * simulated)
+
+
+def _row(result: Any) -> dict[str, Any]:
+    return dict(result.summary()) | {
+        "command": result.command,
+        "notes": result.split.notes,
+        "classes": result.classes,
+        "confusion": result.confusion,
+        "folds": [fold.model_dump(exclude={"curves"}) for fold in result.folds],
+    }

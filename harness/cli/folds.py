@@ -3,32 +3,24 @@ from typing import Annotated
 
 from typer import Option
 
-import harness
-
 from ..report.console import say
+from ..spec import TAKEN_BY
 from . import options
 
 
+@options.with_settings(TAKEN_BY["folds"])
 def folds(
-    data: options.Data = None,
-    task: options.Task = "multiclass",
-    split: options.Split = "stratified",
-    groups: options.Groups = None,
-    folds: options.Folds = 10,
-    repeats: options.Repeats = 1,
-    seed: options.Seed = 0,
+    settings: options.Settings,
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")] = Path("folds.csv"),
 ) -> None:
     """Export the folds, for use in other tools."""
-    dataset = harness.load(data)
-    harness.export_folds(
-        dataset,
-        task=task,
-        split=split,
-        groups=groups,
-        folds=folds,
-        repeats=repeats,
-        seed=seed,
-        out=out,
-    )
-    say(f"Wrote {out}{', for SIMULATED data' if dataset.simulated else ''}.")
+    from ..spec import Spec
+    from ..splits.experiment import Experiment
+    from ..splits.export import write_folds
+
+    experiment = Experiment(Spec.of(settings))
+    write_folds(experiment, out)
+    source = ", for SIMULATED data" if experiment.dataset.simulated else ""
+    say(f"Wrote {out}{source}: {experiment.description}.")
+    for note in experiment.notes:
+        say(note)

@@ -1,22 +1,14 @@
 import harness
 
+from ..spec import TAKEN_BY
 from . import options
 
 
-def inspect(
-    data: options.Data = None,
-    split: options.Split = "stratified",
-    groups: options.Groups = None,
-    folds: options.Folds = 10,
-    seed: options.Seed = 0,
-    prune: options.Prune = "spread",
-    until: options.Until = None,
-    as_json: options.Json = False,
-) -> None:
+@options.with_settings(
+    TAKEN_BY["inspect"], test="Cascades to set beside the labelled ones, if not the data's own."
+)
+def inspect(settings: options.Settings, as_json: options.Json = False) -> None:
     """Describe a dataset and audit it for leaks."""
     from ..report.terminal import print_inspection
 
-    facts = harness.inspect(
-        data, split=split, groups=groups, folds=folds, seed=seed, prune=prune, until=until
-    )
-    (options.print_json if as_json else print_inspection)(facts)
+    (options.print_json if as_json else print_inspection)(harness.inspect(**settings))

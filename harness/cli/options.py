@@ -1,86 +1,111 @@
 """The options that several commands share, so that they mean the same everywhere."""
 
+import inspect
 import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from .. import spec
 from ..errors import InputError
+from ..typed import split_at_commas
 
-_PLUGIN_HELP = "A plugin's name, or the path of its file or package."
+_PLUGIN_HELP = spec.SETTINGS["plugin"].help
 
 Plugin = Annotated[list[str], Option("--plugin", metavar="P", help=_PLUGIN_HELP)]
 Plugins = Annotated[list[str], Option("--plugin", metavar="P", help=f"{_PLUGIN_HELP} Repeatable.")]
-Data = Annotated[
-    Path | None,
-    Option(metavar="PATH", help="A dataset's folder or zip. Without it, simulated data."),
-]
-Task = Annotated[
-    str, Option(metavar="NAME", help="multiclass, binary (5G or not) or conspiracy (any or none).")
-]
-Split = Annotated[
-    str,
-    Option(metavar="NAME", help="stratified, author (none on both sides) or group (see --groups)."),
-]
-Groups = Annotated[
-    Path | None, Option(metavar="FILE", help="cascade,group rows, for --split group.")
-]
-Folds = Annotated[int, Option(metavar="N", help="Number of folds.")]
-Repeats = Annotated[int, Option(metavar="N", help="Cross-validations, each with new folds.")]
-Seed = Annotated[int, Option(metavar="N", help="Fixes everything that is random.")]
-Set = Annotated[
-    list[str] | None,
-    Option(
-        "--set",
-        metavar="KEY=VALUE",
-        help="A parameter: epochs=20, or gcn.epochs=20 for one plugin. Repeatable.",
-    ),
-]
-Grid = Annotated[
-    list[str] | None,
-    Option(metavar="KEY=A,B", help="Values to choose among inside each fold. Repeatable."),
-]
-InnerFolds = Annotated[
-    int, Option(metavar="N", help="Choose by N inner folds; 0 uses the validation part.")
-]
-Decision = Annotated[
-    str, Option(metavar="RULE", help="From probabilities to labels: mcc or argmax.")
-]
-Prune = Annotated[str, Option(metavar="RULE", help="Edges to keep: spread, literal or none.")]
-Until = Annotated[
-    str | None,
-    Option(metavar="TIME", help="Cut each cascade this long after its tweet: 30m, 1h, 2d."),
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Workers. By default, as many as cores and memory allow.")
 ]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
+Resume = Annotated[
+    bool, Option("--resume", help="Reuse earlier work, since nothing that a plugin reads changed.")
+]
+Debug = Annotated[
+    bool, Option("--debug", help="Run plugins in this process, for a debugger. Stores no result.")
+]
+Evaluations = Annotated[
+    Path, Option("--results", metavar="DIR", help="Where to look for an evaluation of this model.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 ResultsFolder = Annotated[Path, Argument(metavar="[DIR]", help="A folder of stored results.")]
+
+Command = Callable[..., None]
+Settings = dict[str, Any]
+
+
+def with_settings(names: Sequence[str], **helps: str) -> Callable[[Command], Command]:
+    """Gives a command an option for each of these fields of the spec, in place of its `settings`.
+
+    `helps` rewords an option whose use is narrower in this command.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**given: Any) -> None:
+            command(settings={name: _parsed(name, given.pop(name)) for name in names}, **given)
+
+        parameters: list[inspect.Parameter] = []
+        for each in inspect.signature(command).parameters.values():
+            if each.name == "settings":
+                parameters += (_option(name, helps.get(name)) for name in names)
+            else:
+                parameters.append(each.replace(kind=each.KEYWORD_ONLY))
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_options
+
+    return decorate
+
+
+def _option(name: str, help: str | None) -> inspect.Parameter:
+    setting = spec.SETTINGS[name]
+    texts: dict[type, Any] = {os.PathLike: str, dict: list[str], tuple: list[str]}
+    option = Option(spec.flag(name), metavar=setting.metavar, help=help or setting.help)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None if setting.kind is tuple else spec.default(name),
+        annotation=Annotated[texts.get(setting.kind, setting.kind) | None, option],
+    )
+
+
+def _parsed(name: str, value: Any) -> Any:
+    kind = spec.SETTINGS[name].kind
+    if kind is tuple:
+        return ",".join(value) if value else None
+    if kind is not dict:
+        return value
+    texts = value or ()
+    if spec.SETTINGS[name].part != spec.MODEL:
+        # No column or class is a list, so a comma before another KEY= starts a new pair.
+        texts = [pair for text in texts for pair in re.split(r",(?=[^,=]+=)", text)]
+    pairs = _assignments(texts)
+    return {key: split_at_commas(text) for key, text in pairs.items()} if name == "grid" else pairs
+
+
+def _assignments(texts: Sequence[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not key or not equals:
+            raise InputError(f"expected KEY=VALUE, not {text!r}")
+        if pairs.setdefault(key, value) != value:
+            raise InputError(f"{key} is given twice, as {pairs[key]} and as {value}")
+    return pairs
 
 
 def only_plugin(plugins: list[str]) -> str:
     if len(plugins) > 1:
         raise InputError("this command takes one --plugin; run it once for each")
     return plugins[0]
-
-
-def parse_settings(assignments: list[str] | None) -> dict[str, str]:
-    settings: dict[str, str] = {}
-    for assignment in assignments or ():
-        key, equals, value = (part.strip() for part in assignment.partition("="))
-        if not key or not equals:
-            raise InputError(f"expected KEY=VALUE, not {assignment!r}")
-        if settings.setdefault(key, value) != value:
-            raise InputError(f"{key} is given twice, as {settings[key]} and as {value}")
-    return settings
-
-
-def parse_grid(assignments: list[str] | None) -> dict[str, list[str]]:
-    return {
-        key: [value.strip() for value in values.split(",")]
-        for key, values in parse_settings(assignments).items()
-    }
 
 
 def print_json(value: object) -> None:

@@ -1,3 +1,4 @@
+from contextlib import closing
 from typing import Annotated
 
 from typer import Argument
@@ -16,12 +17,13 @@ def plugins(
         print_table(["Plugin", "Package"], rows, numeric=False)
         return
 
-    from ..plugin.finding import load_plugin
-    from ..plugin.params import describe_params
+    from ..plugin.finding import find
+    from ..training.catalogue import Catalogue
 
-    plugin = load_plugin(name)
+    with closing(Catalogue()) as catalogue:
+        plugin = catalogue.describe(find(name))
     say(f"{plugin.name}: {' '.join(plugin.summary.split())}" if plugin.summary else plugin.name)
-    if described := describe_params(plugin.params, plugin.grid):
-        print_table(["Parameter", "Type", "Default", "Meaning"], described, numeric=False)
+    if plugin.table:
+        print_table(["Parameter", "Type", "Default", "Meaning"], plugin.table, numeric=False)
     else:
         say("It has no parameters.")

@@ -4,13 +4,12 @@ from typing import Annotated
 from typer import Option
 
 from ..report.console import say
-from . import options
 
 
 def simulate(
     out: Annotated[Path, Option(metavar="PATH", help="A new folder, or a file ending in .zip.")],
     cascades: Annotated[int, Option(metavar="N", help="A third of them are unlabelled.")] = 1_500,
-    seed: options.Seed = 0,
+    seed: Annotated[int, Option(metavar="N", help="Fixes everything that is random.")] = 0,
 ) -> None:
     """Write simulated cascades in the MediaEval layout."""
     from ..data.simulator_files import write_simulation

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import InputError, some
 from ..files import StrPath
+from ..spec import Spec
 from .dataset import Dataset
 from .readers import post_table, third_party, three_tables, twitter, wico
 from .reading import Reading, feature_names
@@ -44,7 +45,7 @@ def load(
             data = _read(Path(data).expanduser(), reading)
         else:
             data = post_table.read_frame(data, reading)
-        prune = prune or "spread"
+        prune = prune or Spec.prune
     if features is not None:
         data = data.with_features(reading.features)
     return data.pruned(prune, until, first)

@@ -12,7 +12,7 @@ from ..data.source import read_file
 from ..errors import InputError, some
 
 PROVENANCE_FORMAT = "cascade-harness-run"
-PROVENANCE_VERSION = 1
+PROVENANCE_VERSION = 2
 
 _LAYOUT = tables.Layout(
     {

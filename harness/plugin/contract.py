@@ -2,64 +2,58 @@
 
 import inspect
 import os
-import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pluggy
 
 from ..errors import CascadeError, ContractError, HarnessError, PluginError
-from ..files import diverted
 from ..hookspecs import ModelHooks
+from ..running.serving import announced, in_worker
 from .params import Params
 
 _HOOKS = ("featurize", "fit", "predict")
+_SAVING_HOOKS = ("save", "load")
 _OUR_FOLDERS = (
     str(Path(pluggy.__file__).parent),
     str(Path(__file__).parent.parent) + os.sep,
     "<frozen importlib",
 )
 
-Reload = tuple[Callable[..., Any], tuple[Any, ...]]
-
 
 class Plugin:
-    """`digest` identifies the plugin's code. It is None for an object, whose work is not cached."""
+    """`target` has the hooks. `holder` is the module that it came from, or the target again."""
 
-    def __init__(
-        self,
-        name: str,
-        spec: str,
-        target: Any,
-        digest: str | None,
-        reload: Reload,
-        active: Callable[[], AbstractContextManager[None]] = nullcontext,
-    ) -> None:
-        self.active = active
-        self.name, self.spec, self.digest, self._reload = name, spec, digest, reload
+    def __init__(self, name: str, target: Any, holder: Any) -> None:
+        self.name = name
         self.summary = (inspect.getdoc(target) or "").partition("\n\n")[0]
         self.params: type[Params] = getattr(target, "Params", Params)
         self.feature_params: type[Params] = getattr(target, "FeatureParams", self.params)
         self.grid: Mapping[str, Sequence[Any]] = getattr(target, "GRID", {})
+        self.declarations = {
+            name: getattr(target, name, getattr(holder, name, False)) is True
+            for name in ("STATELESS", "SELF_CONTAINED", "GPU")
+        }
         self._manager = pluggy.PluginManager("harness")
         self._manager.add_hookspecs(ModelHooks)
         if fault := self._register(target) or self._params_fault():
             raise ContractError(f"plugin {name}: {fault}")
-
-    def __reduce__(self) -> Reload:
-        return self._reload
 
     def _register(self, target: Any) -> str | None:
         try:
             self._manager.register(target, self.name)
             self._manager.check_pending()
         except pluggy.PluginValidationError as error:
-            return " ".join(str(error).split()) + f". The hooks are {', '.join(_HOOKS)}"
-        for hook in _HOOKS:
-            implementations = getattr(self._manager.hook, hook).get_hookimpls()
+            return (
+                " ".join(str(error).split())
+                + f". The hooks are {', '.join(_HOOKS + _SAVING_HOOKS)}"
+            )
+        self.saves = any(map(self._implementations, _SAVING_HOOKS))
+        for hook in _HOOKS + (_SAVING_HOOKS if self.saves else ()):
+            implementations = self._implementations(hook)
             if not implementations:
                 marked = hasattr(target, hook)
                 return f"{hook} lacks @harness.hookimpl" if marked else f"it has no {hook} hook"
@@ -84,11 +78,14 @@ class Plugin:
             return f"GRID names {', '.join(sorted(unknown))}, which Params does not declare"
         return None
 
+    def _implementations(self, hook: str) -> list[pluggy.HookImpl]:
+        return list(getattr(self._manager.hook, hook).get_hookimpls())
+
     def takes(self, hook: str, argument: str) -> bool:
-        return argument in getattr(self._manager.hook, hook).get_hookimpls()[0].argnames
+        return argument in self._implementations(hook)[0].argnames
 
     def call(self, hook: str, **arguments: Any) -> Any:
-        with blaming(self.name, hook), self.active():
+        with blaming(self.name, hook):
             result = getattr(self._manager.hook, hook)(**arguments)
         if result is None:
             raise self.fault(hook, "returned None; is a return statement missing?")
@@ -100,9 +97,13 @@ class Plugin:
 
 @contextmanager
 def blaming(name: str, activity: str) -> Iterator[None]:
-    """Run a plugin's code, with its prints kept off stdout and its failures put in its name."""
+    """Run a plugin's code, with its failures put in its name."""
+    if not in_worker():
+        # Under a debugger, which needs stdout and the exception itself.
+        yield
+        return
     try:
-        with redirect_stdout(sys.stderr), diverted(1, 2):
+        with announced(f"plugin {name}: {activity}"):
             yield
     except CascadeError:
         raise

@@ -1,6 +1,7 @@
 """A plugin made from an ordinary scikit-learn classifier."""
 
 from collections.abc import Callable, Sequence
+from math import isfinite
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from sklearn.base import BaseEstimator, clone
 
 from ..data.cascade import Cascade, Floats
 from ..hookspecs import hookimpl
+from ..typed import readings
 from .examples import Examples
-from .params import Field, Params, readings
+from .params import Field, Params
 
 
 def from_estimator(
@@ -25,8 +27,17 @@ def from_estimator(
 
 
 def _plain_value(value: object) -> object:
+    """Estimators declare no types, so text is a number or a tuple whenever it looks like one."""
     reading = next(readings(value), value)
-    return value if isinstance(reading, list) else reading
+    if reading == [value]:
+        return value
+    return tuple(map(_plain_value, reading)) if isinstance(reading, list | tuple) else reading
+
+
+def _is_storable(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_storable, value))
+    return isinstance(value, int | str | None) or (isinstance(value, float) and isfinite(value))
 
 
 class _EstimatorPlugin:
@@ -35,12 +46,12 @@ class _EstimatorPlugin:
         self.__doc__ = f"A scikit-learn {type(estimator).__name__}."
         setting = Annotated[Any, BeforeValidator(_plain_value)]
         settings: dict[str, Any] = {
-            key: (setting, Field(value, description="Passed to the estimator."))
+            key: (
+                setting,
+                Field(value, validate_default=False, description="Passed to the estimator."),
+            )
             for key, value in estimator.get_params().items()
-            if isinstance(value, int | float | str | None)
-            and value == value  # NaN cannot be stored in a result.
-            and not key.endswith("random_state")
-            and not hasattr(Params, key)
+            if _is_storable(value) and not key.endswith("random_state") and not hasattr(Params, key)
         }
 
         class Validated(Params):

@@ -30,6 +30,8 @@ class Examples:
     def take(self, rows: ArrayLike) -> Examples:
         """The examples at these positions, or under this boolean mask."""
         chosen = np.asarray(rows)
+        if chosen.dtype == bool and chosen.shape != (len(self),):
+            raise IndexError(f"a mask of shape {chosen.shape} cannot select from {len(self)} items")
         chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.int64)
         if (chosen < 0).any():
             raise IndexError("rows count from 0; a negative one would wrap round to the end")
@@ -41,7 +43,10 @@ class Examples:
         return Examples(tuple(item[index] for item in self.items), self.labels, self.groups)
 
     def folds(self, count: int, seed: int) -> list[Split]:
-        """Inner (train rows, test rows) pairs, stratified and true to `groups`."""
+        """Inner (train rows, test rows) pairs, stratified and true to `groups`.
+
+        There are fewer than `count` if the groups are fewer.
+        """
         fold_of = assign_folds(self.labels, self.groups, count, seed)
         return [
             (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
@@ -51,6 +56,9 @@ class Examples:
     def hold_out(self, seed: int) -> tuple[Examples, Examples]:
         """A training and a validation part, split as the harness splits them."""
         train, validation = hold_out_validation(self.labels, self.groups, seed)
+        if not len(validation):
+            # Each class has one group at most, so a group has to be split.
+            train, validation = hold_out_validation(self.labels, np.arange(len(self)), seed)
         return self.take(train), self.take(validation)
 
 

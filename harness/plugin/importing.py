@@ -1,111 +1,65 @@
-"""Importing a plugin so that the code that runs is the code that its cache key covers.
+"""Importing a plugin, which only workers do."""
 
-A notebook or a worker outlives edits, and two plugins may each have a `utils.py`.
-"""
-
-import importlib
+import pickle
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import EntryPoint
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..running.cache import sources_digest
-from .sources import Sources, outside_sources, top_names
+from ..running import code
+from ..running.seeding import seeded
+from ..running.serving import in_worker
+from .contract import Plugin, blaming
+from .finding import Origin
 
-_imported_from: dict[str, str] = {}
-"""The digest of each top-level module's sources, when this process last imported it."""
-_running: list["LocalCode"] = []
-_helpers: set[str] = set()
-"""The modules beside the plugin that ran last."""
-
-
-def _forget(tops: Iterable[str]) -> None:
-    for top in tops:
-        for name in [name for name in sys.modules if name.partition(".")[0] == top]:
-            del sys.modules[name]
-    importlib.invalidate_caches()
+LONE_FILE_PREFIX = "_plugin_"
+_IMPORT_SEED = 0
+"""Always the same, since what a module draws as it loads may serve `featurize` and `fit` alike."""
 
 
-def forget_if_changed(sources: Sources, trust_earlier_imports: bool = True) -> bool:
-    digest, tops = sources_digest(sources), top_names(sources)
-    default = digest if trust_earlier_imports else None
-    if stale := [top for top in tops if _imported_from.get(top, default) != digest]:
-        _forget(stale)
-    _imported_from.update(dict.fromkeys(tops, digest))
-    return bool(stale)
+def load_plugin(origin: Origin) -> Plugin:
+    if not in_worker():
+        return _load(origin)
+    code.watch(origin.home, origin.distribution)
+    return _load_once(origin)
 
 
-def import_current(load: Callable[[], Any], own: Sources, names: set[str]) -> tuple[Any, str]:
-    """What `load` imports, and a digest of the code that it takes from elsewhere."""
-    # Bytecode is matched to its source by whole seconds and size, so a quick edit could be missed.
-    setting, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        loaded = load()
-        # Only now can its imports be found, since a plugin may extend sys.path.
-        if forget_if_changed(outside := outside_sources(own)):
-            _forget(names)
-            loaded = load()
-    finally:
-        sys.dont_write_bytecode = setting
-    return loaded, sources_digest(outside)
+def _load(origin: Origin) -> Plugin:
+    with blaming(origin.name, "loading"), seeded(_IMPORT_SEED):
+        loaded = _import(origin) if origin.module else None
+        holder = pickle.loads(origin.pickled) if origin.pickled else loaded
+        target = _hooks_of(holder)
+    return Plugin(origin.name, target, holder)
 
 
-@dataclass(frozen=True)
-class LocalCode:
-    """A plugin given by path."""
+_load_once = cache(_load)
 
-    root: Path
-    module: str
-    sources: Sources
 
-    @property
-    def _file(self) -> str:
-        return f"{self.module}.py"
+def _import(origin: Origin) -> Any:
+    if origin.folder is None:
+        return EntryPoint(origin.name, origin.module, "").load()
+    folder = code.moved(origin.folder)
+    if folder not in sys.path[:1]:
+        sys.path.insert(0, folder)
+    if not origin.module.endswith(".py"):
+        return import_module(origin.module)
+    # A lone file gets a name of its own, since it may be called random.py or my-model.py.
+    name = LONE_FILE_PREFIX + re.sub(r"\W", lambda odd: f"_{ord(odd[0])}_", origin.module[:-3])
+    spec = code.source_spec(name, str(Path(folder, origin.module)))
+    if name not in sys.modules or not in_worker():
+        assert spec.loader
+        sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
 
-    @property
-    def _alias(self) -> str:
-        """A single file gets a name of its own, since many are called model.py."""
-        return f"_plugin_{sources_digest(self.sources)[:16]}"
 
-    def load(self) -> tuple[Any, str]:
-        with self.active():
-            names = top_names(self._importable()) | {self._alias}
-            return import_current(self._import, self.sources, names)
-
-    @contextmanager
-    def active(self) -> Iterator[None]:
-        """While this lasts, imports find this plugin's helpers and no other's."""
-        self._come_first()
-        _running.append(self)
-        try:
-            yield
-        finally:
-            _running.pop()
-            if _running:
-                _running[-1]._come_first()
-
-    def _importable(self) -> Sources:
-        return {name: data for name, data in self.sources.items() if name != self._file}
-
-    def _come_first(self) -> None:
-        sys.path[:] = [str(self.root), *(entry for entry in sys.path if entry != str(self.root))]
-        _forget(_helpers - (own := top_names(self._importable())))
-        _helpers.clear()
-        _helpers.update(own)
-        forget_if_changed(self._importable(), trust_earlier_imports=False)
-
-    def _import(self) -> ModuleType:
-        if self._file not in self.sources:
-            return importlib.import_module(self.module)
-        if (alias := self._alias) not in sys.modules:
-            module = sys.modules[alias] = ModuleType(alias)
-            module.__file__ = str(self.root / self._file)
-            try:
-                exec(compile(self.sources[self._file], module.__file__, "exec"), vars(module))
-            except BaseException:
-                del sys.modules[alias]
-                raise
-        return sys.modules[alias]
+def _hooks_of(loaded: Any) -> Any:
+    """A module holds its hooks itself, or in an object named `plugin`."""
+    if isinstance(loaded, ModuleType) and not hasattr(loaded, "fit"):
+        loaded = getattr(loaded, "plugin", loaded)
+    return loaded() if isinstance(loaded, type) else loaded

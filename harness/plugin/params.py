@@ -1,7 +1,6 @@
 """How a plugin declares its parameters."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -15,6 +14,8 @@ from pydantic import (
     field_validator,
 )
 from pydantic.fields import FieldInfo
+
+from ..typed import as_typed, as_typed_choices, readings
 
 __all__ = ["Child", "Children", "Field", "Params"]
 
@@ -49,27 +50,8 @@ class Params(BaseModel):
             raise
 
 
-def readings(value: object) -> Iterator[object]:
-    """What else text from the command line could stand for."""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            yield None if value.lower() == "none" else json.loads(value.lower())
-        yield [part.strip() for part in value.split(",")]
-
-
 def names_plugins(field: FieldInfo) -> bool:
     return _NAMES_PLUGINS in field.metadata
-
-
-def as_typed(value: object) -> str:
-    """A value as it would be written after `--set KEY=`."""
-    if isinstance(value, list | tuple):
-        return ",".join(map(as_typed, value))
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
-
-
-def typed(settings: Mapping[str, Any]) -> dict[str, str]:
-    return {key: as_typed(value) for key, value in settings.items()}
 
 
 def describe_params(
@@ -87,7 +69,7 @@ def describe_params(
             else as_typed(field.get_default(call_default_factory=True))
         )
         if name in grid:
-            default = f"best of {as_typed(grid[name])}"
+            default = f"best of {as_typed_choices(grid[name])}"
         rows.append((name, kind, default, field.description or ""))
     return rows
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.cascade import Floats, Integers
-from ..data.pruning import format_duration
+from ..data.pruning import format_duration, parse_duration
 from ..metrics.confusion import confusions, mcc_of
 from ..results.comparison import model_label, setting
 from ..results.schema import Result
@@ -20,8 +20,7 @@ _FEWEST_IN_A_BIN = 20
 
 def _stacked(result: Result) -> tuple[Integers, Floats]:
     """Labels and probabilities of all repeats, end to end."""
-    probabilities = np.concatenate([repeat.probabilities for repeat in result.repeats])
-    return np.tile(result.labels, len(result.repeats)), probabilities
+    return result.predictions.labels, result.predictions.probabilities
 
 
 def roc_curves(result: Result) -> Curves:
@@ -50,7 +49,7 @@ def calibration_curves(result: Result) -> Curves:
 
 def training_curves(result: Result) -> dict[str, list[Floats]]:
     curves = defaultdict(list)
-    for fold in result.repeats[0].folds:
+    for fold in (fold for fold in result.folds if fold.repeat == 0):
         for name, points in fold.curves.items():
             curves[name].append(np.array(points, float))
     return dict(curves)
@@ -65,24 +64,23 @@ class Bin:
 
 
 def mcc_by_size(result: Result) -> list[Bin]:
-    starts = np.unique(np.percentile(result.sizes, [0, 25, 50, 75], method="lower"))
-    return _binned(result, [result.sizes] * len(result.repeats), starts.tolist())
+    sizes = np.array(result.cascades.sizes)[result.predictions.cascade]
+    starts = np.unique(np.percentile(sizes, [0, 25, 50, 75], method="lower"))
+    return _binned(result, sizes, starts.tolist())
 
 
 def mcc_by_known_accounts(result: Result) -> list[Bin]:
-    return _binned(result, [repeat.known_accounts for repeat in result.repeats], [0, 1, 3, 10, 30])
+    return _binned(result, np.array(result.rows.known_accounts), [0, 1, 3, 10, 30])
 
 
-def _binned(result: Result, values: Sequence[Sequence[int]], starts: list[int]) -> list[Bin]:
-    bin_of = np.searchsorted(starts, np.concatenate(values), side="right") - 1
-    predicted = np.concatenate([repeat.predicted for repeat in result.repeats])
-    matrices = confusions(
-        np.tile(result.labels, len(values)), predicted, bin_of, len(result.classes)
-    )
+def _binned(result: Result, values: Integers, starts: list[int]) -> list[Bin]:
+    bin_of = np.searchsorted(starts, values, side="right") - 1
+    rows = result.predictions
+    matrices = confusions(rows.labels, rows.predicted, bin_of, len(result.classes))
     bins = []
     for start, following, matrix in zip(starts, [*starts[1:], None], matrices, strict=False):
         name = f"{start}+" if following is None else f"{start}-{following - 1}"
-        if (cascades := matrix.sum() / len(values)) >= _FEWEST_IN_A_BIN:
+        if (cascades := matrix.sum() / result.repeats) >= _FEWEST_IN_A_BIN:
             bins.append(
                 Bin(str(start) if following == start + 1 else name, cascades, float(mcc_of(matrix)))
             )
@@ -97,7 +95,7 @@ def deadline_series(results: Sequence[Result]) -> Iterator[tuple[Result, list[st
     for family in families.values():
         by_model: defaultdict[str, dict[float, float]] = defaultdict(dict)
         for result in sorted(family, key=lambda result: result.created):
-            until = np.inf if result.data.until is None else result.data.until
+            until = np.inf if result.spec.until is None else parse_duration(result.spec.until)
             by_model[model_label(result)][until] = result.mcc
         several = {name: scores for name, scores in by_model.items() if len(scores) > 1}
         if deadlines := sorted(set().union(*several.values())):
@@ -109,15 +107,15 @@ def deadline_series(results: Sequence[Result]) -> Iterator[tuple[Result, list[st
                 )
                 for name, scores in several.items()
             }
-            yield max(family, key=lambda result: result.data.until is None), names, curves
+            yield max(family, key=lambda result: result.spec.until is None), names, curves
 
 
 def example_rows(result: Result) -> Iterator[tuple[str, int]]:
     """For a few classes: a rightly classified cascade of middling confidence, and the most
     confidently wrong one."""
-    repeat, labels = result.repeats[0], np.array(result.labels)
-    predicted = np.array(repeat.predicted)
-    confidence = np.array(repeat.probabilities)[np.arange(len(labels)), predicted]
+    first = result.predictions.take(result.predictions.repeat == 0)
+    labels, predicted = first.labels, first.predicted
+    confidence = first.probabilities[np.arange(len(labels)), predicted]
     ranked = confidence.argsort(kind="stable")
     for kind, chosen, place in (
         ("Typical", predicted == labels, 0.5),

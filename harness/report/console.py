@@ -1,20 +1,12 @@
 """Printing to a terminal, where a user's text must never act as markup or as control codes."""
 
-import sys
 from collections.abc import Iterable, Sequence
 
-
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+from ..notices import printable
 
 
 def say(text: str = "") -> None:
     print(printable(text))
-
-
-def tell(message: str) -> None:
-    """For stderr. Keeps line breaks, since a message may hold a traceback."""
-    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
 def print_table(

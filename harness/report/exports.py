@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from ..files import csv_text
+from ..notices import printable
 from ..results.comparison import Comparison
-from .console import printable
 from .wording import LEADERBOARD_HEADER, board_notes, leaderboard_row
 
 _LATEX = str.maketrans(

@@ -9,16 +9,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from .. import __version__
 from ..data.dataset import Dataset
 from ..data.loading import Data, load
-from ..data.pruning import prune
+from ..data.pruning import parse_duration, prune
 from ..data.simulator import DEFAULT_NAME
 from ..errors import InputError
-from ..files import StrPath, write_atomically
+from ..files import StrPath, require_replaceable, write_atomically
 from ..results.comparison import Board, Entry, compare, title
 from ..results.schema import Result
 from ..results.storage import read_results
 from . import breakdowns, charts, wording
 
 _MODELS_PER_CHART = 5
+_EARLIER_REPORT = rb"\s*<!doctype html>.*<title>Cascade"
 
 
 def write_report(
@@ -32,10 +33,11 @@ def write_report(
     path, stored = Path(out), read_results(results)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report's name must end in .html, unlike {path}")
+    require_replaceable(path, _EARLIER_REPORT, "a report")
     dataset = None
     if data is not None or any(result.data.name == DEFAULT_NAME for result in stored):
         dataset = load(data)
-        if data is not None and all(r.data.fingerprint != dataset.fingerprint for r in stored):
+        if data is not None and all(r.data.bare_fingerprint != dataset.fingerprint for r in stored):
             raise InputError(f"none of these results was measured on {dataset.name}")
     deadlines = [
         (
@@ -65,7 +67,7 @@ def _board(board: Board, dataset: Dataset | None) -> dict[str, Any]:
     if gaps := {e.label: (d.estimate, d.low, d.high) for e in entries if (d := e.difference)}:
         caption = f"Paired difference from {best.label}"
         drawn.append((caption, charts.intervals(caption, "MCC - best", gaps)))
-    folds = {e.label: [fold.mcc for r in e.result.repeats for fold in r.folds] for e in entries}
+    folds = {e.label: [fold.mcc for fold in e.result.folds] for e in entries}
     drawn.append(("MCC of each fold", charts.spread("MCC of each fold", "MCC", folds)))
     by_size = {e.label: breakdowns.mcc_by_size(e.result) for e in entries[:_MODELS_PER_CHART]}
     if ticks := [each.name for each in by_size[best.label]]:
@@ -114,21 +116,22 @@ def _model(entry: Entry) -> dict[str, Any]:
 
 
 def _examples(result: Result, dataset: Dataset) -> list[dict[str, Any]]:
-    if dataset.fingerprint != result.data.fingerprint:
+    if dataset.fingerprint != result.data.bare_fingerprint or result.test_data:
         return []
-    repeat, examples = result.repeats[0], []
+    spec, rows, examples = result.spec, result.predictions, []
+    until = None if spec.until is None else parse_duration(spec.until)
     for kind, row in breakdowns.example_rows(result):
         # Equal fingerprints mean equal rows, whatever the ids are called.
-        cascade = prune(dataset.whole.cascades[row], result.data.prune, result.data.until)
-        predicted = repeat.predicted[row]
+        cascade = prune(dataset.whole.cascades[rows.cascade[row]], spec.prune, until, spec.first)
+        key = result.cascades.ids[rows.cascade[row]]
         examples.append(
             {
                 "kind": kind,
-                "id": result.ids[row],
-                "label": result.classes[result.labels[row]],
-                "predicted": result.classes[predicted],
-                "probability": repeat.probabilities[row][predicted],
-                "picture": charts.cascade(f"Cascade {result.ids[row]}", cascade),
+                "id": key,
+                "label": result.classes[rows.labels[row]],
+                "predicted": result.classes[rows.predicted[row]],
+                "probability": rows.probabilities[row, rows.predicted[row]],
+                "picture": charts.cascade(f"Cascade {key}", cascade),
             }
         )
     return examples

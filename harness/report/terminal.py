@@ -1,6 +1,7 @@
 """Results, comparisons and datasets as terminal tables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from ..data.pruning import format_duration
@@ -21,6 +22,8 @@ def print_results(results: Sequence[Result]) -> None:
     say(title(results[0]))
     rows = ([label, *wording.score_cells(result)] for label, result in labelled)
     print_table(wording.LEADERBOARD_HEADER[:4], rows)
+    for note in results[0].split.notes:
+        say(note)
     for label, result in labelled:
         for note in wording.prediction_notes(label, result):
             say(note)
@@ -30,12 +33,12 @@ def _print_details(result: Result) -> None:
     header = ["Fold", "MCC", "AUC", "Accuracy", *(["Chose"] if wording.choices(result) else [])]
     rows = (
         [
-            f"{repeat}.{number}" if len(result.repeats) > 1 else number,
+            f"{fold.repeat + 1}.{number}" if result.repeats > 1 else number,
             *map(wording.figure, (fold.mcc, fold.auc, fold.accuracy)),
             wording.assignments(fold.chosen),
         ][: len(header)]
-        for repeat, run in enumerate(result.repeats, 1)
-        for number, fold in enumerate(run.folds, 1)
+        for _, folds in groupby(result.folds, lambda fold: fold.repeat)
+        for number, fold in enumerate(folds, 1)
     )
     print_table(header, rows)
     say()
@@ -112,7 +115,9 @@ def print_inspection(facts: dict[str, Any]) -> None:
             ["Found while reading", "Count"], ((k, f"{n:,}") for k, n in facts["repairs"].items())
         )
     say()
-    for finding in wording.audit_findings(facts):
+    if description := facts["split"]["description"]:
+        say(f"Split: {description}.")
+    for finding in *facts["split"]["notes"], *wording.audit_findings(facts):
         say(finding)
     if duplicates := facts["duplicates"]:
         say()

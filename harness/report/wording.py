@@ -56,6 +56,7 @@ def board_notes(board: Board) -> list[str]:
         if board.differs
         else []
     )
+    notes += board.entries[0].result.split.notes
     notes += [f"{entry.label} {entry.verdict}." for entry in board.entries[1:]]
     return notes + [note for e in board.entries for note in prediction_notes(e.label, e.result)]
 
@@ -69,7 +70,7 @@ def prediction_notes(label: str, result: Result) -> list[str]:
 
 def choices(result: Result) -> str:
     """What the folds chose, or nothing if there was no grid."""
-    chosen = Counter(assignments(fold.chosen) for r in result.repeats for fold in r.folds)
+    chosen = Counter(assignments(fold.chosen) for fold in result.folds)
     return "; ".join(f"{text} in {count} folds" for text, count in chosen.most_common() if text)
 
 

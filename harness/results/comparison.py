@@ -4,25 +4,20 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ..data.pruning import format_duration
-from ..files import StrPath
-from ..metrics.confusion import confusions
-from ..metrics.paired import Difference, fold_contributions, holm, paired_difference
+from ..files import StrPath, shareable
+from ..metrics import Difference, differences
 from ..running import cache
+from ..spec import Spec
+from ..typed import as_typed, as_typed_choices
 from .schema import Result
 from .storage import read_results
 
 if TYPE_CHECKING:
     import pandas as pd
-
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -79,7 +74,7 @@ def compare(results: StrPath | Iterable[Result] = "results") -> Comparison:
         by_setting[tuple(setting(result).values())].append(result)
     groups = sorted(
         map(_without_reruns, by_setting.values()),
-        key=lambda group: (group[0].data.simulated, -len(group), title(group[0])),
+        key=lambda group: (group[0].simulated, -len(group), title(group[0])),
     )
     return Comparison(
         [
@@ -91,30 +86,37 @@ def compare(results: StrPath | Iterable[Result] = "results") -> Comparison:
 
 def setting(result: Result) -> dict[str, object]:
     """Everything that must be equal for two results to be ranked together."""
-    data, protocol = result.data, result.protocol
+    spec, rows = result.spec, result.predictions
     return {
-        "data": data.fingerprint,
-        "pruning": data.prune,
-        "deadline": data.until,
-        "task": protocol.task,
-        "split": protocol.split,
-        "number of folds": protocol.folds,
-        "repeats": protocol.repeats,
-        "seed": protocol.seed,
-        "folds": cache.digest([repeat.fold_of for repeat in result.repeats]),
+        "data": result.data.bare_fingerprint,
+        "test data": result.test_data and result.test_data.bare_fingerprint,
+        "pruning": spec.prune,
+        "deadline": spec.until,
+        "first posts": spec.first,
+        "training size": spec.train_size,
+        "task": spec.task,
+        "classes": tuple(result.classes),
+        "split": (spec.split, result.split.given),
+        "number of folds": len(result.folds) // result.repeats,
+        "repeats": result.repeats,
+        "seed": spec.seed,
+        "folds": cache.digest(rows.cascade.tobytes(), rows.fold.tobytes(), rows.labels.tobytes()),
     }
 
 
 def title(result: Result) -> str:
-    data, protocol = result.data, result.protocol
+    spec = result.spec
+    name = " to ".join(shareable(each.name) for each in (result.data, result.test_data) if each)
     parts = [
-        f"{data.name} (SIMULATED data)" if data.simulated else data.name,
-        protocol.task,
-        f"{protocol.folds} {protocol.split} folds",
-        f"{protocol.repeats} repeats" if protocol.repeats > 1 else "",
-        f"seed {protocol.seed}",
-        f"pruning {data.prune}" if data.prune != "spread" else "",
-        f"first {format_duration(data.until)}" if data.until is not None else "",
+        f"{name} (SIMULATED data)" if result.simulated else name,
+        spec.task,
+        result.split.description,
+        f"{result.repeats} repeats" if result.repeats > 1 else "",
+        f"seed {spec.seed}",
+        f"pruning {spec.prune}" if spec.prune != Spec.prune else "",
+        f"first {spec.until}" if spec.until is not None else "",
+        f"first {spec.first:,} posts" if spec.first is not None else "",
+        f"{100 * spec.train_size:g}% of the training data" if spec.train_size < 1 else "",
     ]
     return ", ".join(filter(None, parts))
 
@@ -136,12 +138,15 @@ def _without_reruns(results: Sequence[Result]) -> list[Result]:
 
 
 def model_label(result: Result, among: Sequence[Result] = ()) -> str:
-    model = result.model
-    namesakes = {Path(other.model.spec) for other in among if other.plugin == model.name}
-    name = model.spec if len(namesakes) > 1 else model.name
-    details = [f"{key}={value}" for key, value in (model.given | model.grid).items()]
-    details += [f"{model.inner_folds} inner folds"] if model.inner_folds else []
-    details += [model.decision] if model.decision != "mcc" else []
+    spec = result.spec.shared()
+    namesakes = {Path(each.spec.shared().plugin) for each in among if each.plugin == result.plugin}
+    name = spec.plugin if len(namesakes) > 1 else result.plugin
+    details = [f"{key}={as_typed(value)}" for key, value in spec.params.items()]
+    details += [f"{key}={as_typed_choices(values)}" for key, values in spec.grid.items()]
+    details += [f"with {'+'.join(spec.features)}"] if spec.features else []
+    details += [f"{spec.inner_folds} inner folds"] if spec.inner_folds else []
+    details += [f"validation {spec.validation:g}"] if spec.validation != Spec.validation else []
+    details += [spec.decision] if spec.decision != Spec.decision else []
     return f"{name} ({', '.join(details)})" if details else name
 
 
@@ -157,27 +162,9 @@ def _labels(results: Sequence[Result]) -> list[str]:
 
 def _rank(results: Sequence[Result]) -> list[Entry]:
     labels = _labels(results)
-    gaps = differences_from_first(
-        [
-            np.array(
-                [confusions(r.labels, p.predicted, p.fold_of, len(r.classes)) for p in r.repeats]
-            )
-            for r in results
-        ]
-    )
+    gaps = differences([result.predictions for result in results], "mcc", 0)[1:]
     entries = [Entry(labels[0], results[0], None, "highest MCC")]
     for label, result, gap in zip(labels[1:], results[1:], gaps, strict=True):
-        relation = "is worse than" if gap.p < SIGNIFICANCE else "can't be told apart from"
+        relation = "is worse than" if gap.significant else "can't be told apart from"
         entries.append(Entry(label, result, gap, f"{relation} {labels[0]}"))
     return entries
-
-
-def differences_from_first(matrices: Sequence[np.ndarray]) -> list[Difference]:
-    """Each later model's difference from the first, given (repeat, fold) confusion matrices.
-
-    The best was picked after seeing the scores, so the correction counts every pair of models.
-    """
-    pairs = combinations(map(fold_contributions, matrices), 2)
-    gaps = [paired_difference(later, earlier) for earlier, later in pairs]
-    adjusted = holm(np.array([gap.p for gap in gaps]))
-    return [replace(gaps[index], p=float(adjusted[index])) for index in range(len(matrices) - 1)]

@@ -2,20 +2,33 @@
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+import numpy as np
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, model_validator
 
-from ..data.pruning import format_duration
-from ..data.simulator import DEFAULT_NAME
+from ..errors import InputError
+from ..metrics import Estimate, Predictions, estimate
+from ..spec import Spec
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = "cascade-harness-result"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+def _as_spec(value: Any) -> Spec:
+    try:
+        return value if isinstance(value, Spec) else Spec(**value)
+    except (InputError, TypeError) as error:
+        raise ValueError(str(error)) from None
+
+
+StoredSpec = Annotated[
+    Spec, PlainValidator(_as_spec), PlainSerializer(lambda spec: spec.shared().values())
+]
 
 
 class Record(BaseModel):
@@ -25,37 +38,40 @@ class Record(BaseModel):
 class DataRecord(Record):
     name: str
     fingerprint: str
+    bare_fingerprint: str
+    """Without the features that were taken, so that models with and without them compare."""
     simulated: bool
-    prune: str
-    until: float | None
 
 
 class ModelRecord(Record):
     name: str
-    spec: str
-    """What follows `--plugin`."""
-    digest: str | None
-    """Of the plugin's code; None for an object."""
     params: dict[str, Any]
     """Every parameter, as resolved."""
-    given: dict[str, str]
-    grid: dict[str, str]
-    """What followed `--set` and `--grid`."""
-    inner_folds: int
-    decision: str
+    from_object: bool
+    """Whether the plugin was a Python object, which no command can name."""
+    digest: str | None
+    """Of the parameters, and of the code that the plugins loaded at once."""
+    code: dict[str, dict[str, str]] = {}
+    """Digests of the modules that they imported later, by where they live and then by name."""
+    environment: str | None = None
+    """A digest of the harness's code and of every installed version."""
 
 
-class ProtocolRecord(Record):
-    task: str
-    split: str
-    groups_file: str | None
-    folds: int
-    repeats: int
-    seed: int
+class SplitRecord(Record):
+    description: str
+    notes: list[str] = []
+    given: str | None = None
+    """A digest of the parts, if they came from outside."""
+    protocol: str | None = None
+    """Equal for evaluations that differ only in model, seed and number of folds."""
 
 
 class FoldRecord(Record):
+    repeat: int
     seed: int
+    train: int | None = None
+    validation: int | None = None
+    """Numbers of cascades."""
     mcc: float
     auc: float | None
     accuracy: float
@@ -67,15 +83,38 @@ class FoldRecord(Record):
     seconds: float
 
 
-class Repeat(Record):
-    """Lists run parallel to the result's `ids`, except `folds`."""
+class Cascades(Record):
+    """Parallel lists over all labelled cascades, tested or not."""
 
-    fold_of: list[int]
-    probabilities: list[list[float]]
+    ids: list[str]
+    labels: list[int]
+    sizes: list[int]
+    groups: list[int]
+
+
+class Rows(Record):
+    """Parallel lists with an entry per prediction, ordered by repeat and then by cascade."""
+
+    cascade: list[int]
+    fold: list[int]
+    """Positions in the result's `cascades` and `folds`."""
     predicted: list[int]
+    probabilities: list[list[float]]
     known_accounts: list[int]
-    """How many of the cascade's accounts appear outside its fold."""
-    folds: list[FoldRecord]
+    """How many of the cascade's accounts its fold was trained on."""
+
+
+def predictions_of(cascades: Cascades, rows: Rows, repeat_of_fold: list[int]) -> Predictions:
+    cascade, fold = np.array(rows.cascade, np.int64), np.array(rows.fold, np.int64)
+    return Predictions(
+        labels=np.array(cascades.labels, np.int64)[cascade],
+        predicted=np.array(rows.predicted, np.int64),
+        probabilities=np.array(rows.probabilities),
+        cascade=cascade,
+        group=np.array(cascades.groups, np.int64)[cascade],
+        fold=fold,
+        repeat=np.array(repeat_of_fold, np.int64)[fold],
+    )
 
 
 class Result(Record):
@@ -84,35 +123,28 @@ class Result(Record):
     format: Literal["cascade-harness-result"] = "cascade-harness-result"
     version: int = FORMAT_VERSION
     created: str
+    spec: StoredSpec
     model: ModelRecord
     data: DataRecord
-    protocol: ProtocolRecord
+    test_data: DataRecord | None = None
+    split: SplitRecord
     versions: dict[str, str]
-    mcc: float
-    mcc_interval: tuple[float, float]
-    auc: float
-    auc_interval: tuple[float, float]
-    accuracy: float
+    scores: dict[str, Estimate]
+    """As they were reported. `estimate` computes any other from the rows."""
     classes: list[str]
-    confusion: list[list[int]]
-    """A row per true class, summed over repeats."""
     audit: dict[str, Any]
-    ids: list[str]
-    labels: list[int]
-    sizes: list[int]
-    groups: list[int]
-    repeats: list[Repeat]
+    cascades: Cascades
+    folds: list[FoldRecord]
+    rows: Rows
 
     @model_validator(mode="after")
     def _lists_line_up(self) -> Self:
-        lists: list[Sequence[object]] = [self.labels, self.sizes, self.groups]
-        for repeat in self.repeats:
-            lists += repeat.fold_of, repeat.probabilities, repeat.predicted, repeat.known_accounts
-            if set(repeat.fold_of) != set(range(self.protocol.folds)):
-                raise ValueError("a fold is missing")
-        if len(self.repeats) != self.protocol.repeats or {*map(len, lists)} != {len(self.ids)}:
-            raise ValueError("its lists differ in length")
-        if len(self.classes) != len(self.confusion):
+        for table in self.cascades, self.rows:
+            if len({len(column) for _, column in table}) != 1:
+                raise ValueError("its lists differ in length")
+        if set(self.rows.fold) != set(range(len(self.folds))):
+            raise ValueError("a fold is missing")
+        if {*map(len, self.rows.probabilities)} != {len(self.classes)}:
             raise ValueError("a class is missing")
         return self
 
@@ -121,76 +153,112 @@ class Result(Record):
 
     __str__ = __repr__
 
+    @cached_property
+    def predictions(self) -> Predictions:
+        return predictions_of(self.cascades, self.rows, [fold.repeat for fold in self.folds])
+
+    @cached_property
+    def _estimates(self) -> dict[str, Estimate]:
+        return dict(self.scores)
+
+    def estimate(self, metric: str) -> Estimate:
+        """An overall score with its 95% interval."""
+        if metric not in self._estimates:
+            found = estimate(self.predictions, metric)
+            assert found, "a result tests at least two classes"
+            self._estimates[metric] = found
+        return self._estimates[metric]
+
     @property
     def plugin(self) -> str:
         return self.model.name
 
     @property
+    def mcc(self) -> float:
+        return self.estimate("mcc").value
+
+    @property
+    def f1(self) -> float:
+        return self.estimate("f1").value
+
+    @property
+    def auc(self) -> float:
+        return self.estimate("auc").value
+
+    @property
+    def accuracy(self) -> float:
+        return self.estimate("accuracy").value
+
+    @property
+    def mcc_interval(self) -> tuple[float, float]:
+        return self.estimate("mcc").low, self.estimate("mcc").high
+
+    @property
+    def auc_interval(self) -> tuple[float, float]:
+        return self.estimate("auc").low, self.estimate("auc").high
+
+    @property
+    def repeats(self) -> int:
+        return self.folds[-1].repeat + 1
+
+    @property
+    def tested(self) -> int:
+        """How many cascades were scored."""
+        return len(set(self.rows.cascade))
+
+    @property
+    def simulated(self) -> bool:
+        return self.data.simulated or bool(self.test_data and self.test_data.simulated)
+
+    @cached_property
+    def confusion(self) -> list[list[int]]:
+        """A row per true class, summed over repeats."""
+        matrix = np.zeros((len(self.classes),) * 2, np.int64)
+        np.add.at(matrix, (self.predictions.labels, self.predictions.predicted), 1)
+        return list(matrix.tolist())
+
+    @property
     def collapsed(self) -> bool:
         """Whether every fold predicted just one class."""
-        return all(
-            len(set(zip(repeat.fold_of, repeat.predicted, strict=True))) == len(repeat.folds)
-            for repeat in self.repeats
-        )
+        return len(set(zip(self.rows.fold, self.rows.predicted, strict=True))) == len(self.folds)
 
     @property
     def command(self) -> str:
         """The command that reproduces this result."""
-        model, data, protocol = self.model, self.data, self.protocol
-        options: list[tuple[str, object, object]] = [
-            ("--plugin", model.spec, None),
-            ("--data", data.name, DEFAULT_NAME),
-            ("--prune", data.prune, "spread"),
-            ("--until", None if data.until is None else format_duration(data.until), None),
-            ("--task", protocol.task, "multiclass"),
-            ("--split", protocol.split, "stratified"),
-            ("--groups", protocol.groups_file, None),
-            ("--folds", protocol.folds, 10),
-            ("--repeats", protocol.repeats, 1),
-            ("--seed", protocol.seed, 0),
-            *(("--set", f"{key}={value}", None) for key, value in model.given.items()),
-            *(("--grid", f"{key}={values}", None) for key, values in model.grid.items()),
-            ("--inner-folds", model.inner_folds, 0),
-            ("--decision", model.decision, "mcc"),
-        ]
-        words = [(flag, str(value)) for flag, value, default in options if value != default]
-        return shlex.join(["harness", "evaluate", *(word for pair in words for word in pair)])
+        return self.spec.command()
 
     def summary(self) -> dict[str, Any]:
         """One flat row for a leaderboard."""
-        return {
-            "plugin": self.plugin,
-            "mcc": self.mcc,
-            "mcc_low": self.mcc_interval[0],
-            "mcc_high": self.mcc_interval[1],
-            "auc": self.auc,
-            "auc_low": self.auc_interval[0],
-            "auc_high": self.auc_interval[1],
-            "accuracy": self.accuracy,
+        row: dict[str, Any] = {"plugin": self.plugin}
+        for metric in "mcc", "auc", "f1", "accuracy":
+            found = self.estimate(metric)
+            row |= {metric: found.value, f"{metric}_low": found.low, f"{metric}_high": found.high}
+        return row | {
+            "tested": self.tested,
+            "split": self.split.description,
+            "decision": self.spec.decision,
             "collapsed": self.collapsed,
-            "simulated": self.data.simulated,
-            "command": self.command,
+            "simulated": self.simulated,
+            "command": self.spec.shared().command(),
         }
 
     def to_frame(self) -> pd.DataFrame:
-        """The out-of-fold predictions, a row per cascade and repeat."""
+        """The predictions, a row per tested cascade and repeat."""
         import pandas as pd
 
-        frames = [
-            pd.DataFrame(
-                {
-                    "cascade": self.ids,
-                    "repeat": number,
-                    "fold": [fold + 1 for fold in repeat.fold_of],
-                    "size": self.sizes,
-                    "known_accounts": repeat.known_accounts,
-                    "label": [self.classes[label] for label in self.labels],
-                    "predicted": [self.classes[label] for label in repeat.predicted],
-                }
-            ).join(pd.DataFrame(repeat.probabilities, columns=self.classes).add_prefix("p_"))
-            for number, repeat in enumerate(self.repeats, 1)
-        ]
-        return pd.concat(frames, ignore_index=True)
+        rows, classes = self.predictions, np.array(self.classes, object)
+        first_fold = np.searchsorted([fold.repeat for fold in self.folds], rows.repeat)
+        columns = {
+            "cascade": np.array(self.cascades.ids, object)[rows.cascade],
+            "repeat": rows.repeat + 1,
+            "fold": rows.fold - first_fold + 1,
+            "size": np.array(self.cascades.sizes)[rows.cascade],
+            "known_accounts": self.rows.known_accounts,
+            "label": classes[rows.labels],
+            "predicted": classes[rows.predicted],
+        }
+        probabilities = pd.DataFrame(rows.probabilities, columns=self.classes)
+        return pd.DataFrame(columns).join(probabilities.add_prefix("p_"))
 
 
 class Results(list[Result]):

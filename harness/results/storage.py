@@ -10,8 +10,9 @@ from pydantic import ValidationError
 
 from ..data.source import read_file
 from ..errors import InputError
-from ..files import StrPath, file_safe, write_atomically
+from ..files import StrPath, file_safe, require_readable_version, write_atomically
 from ..running import cache
+from .migrations import from_format_1
 from .schema import FORMAT, FORMAT_VERSION, Result, Results
 
 SUFFIX = ".result.json"
@@ -19,8 +20,12 @@ SUFFIX = ".result.json"
 
 def _checksum(stored: dict[str, Any]) -> str:
     """Covers the numbers, where damage would go unseen. Names may be edited."""
-    names = ("mcc", "mcc_interval", "auc", "auc_interval", "accuracy", "confusion", "labels")
-    numbers = [stored[name] for name in (*names, "sizes", "groups", "repeats", "audit")]
+    if stored["version"] == 1:
+        names = ["mcc", "mcc_interval", "auc", "auc_interval", "accuracy", "confusion", "labels"]
+        numbers = [stored[name] for name in (*names, "sizes", "groups", "repeats", "audit")]
+    else:
+        numbers = [stored[name] for name in ("scores", "folds", "rows", "audit")]
+        numbers += [stored["cascades"][name] for name in ("labels", "sizes", "groups")]
     return cache.digest(json.dumps(numbers, sort_keys=True).encode())[:16]
 
 
@@ -32,12 +37,9 @@ def write_result(path: Path, result: Result) -> None:
 def read_result(path: Path) -> Result:
     try:
         stored = json.loads(read_file(path))
-        if stored["format"] == FORMAT and stored["version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has result format {stored['version']}, and this release reads up to "
-                f"{FORMAT_VERSION}; upgrade cascade-harness"
-            )
-        result = Result.model_validate(stored)
+        if stored["format"] == FORMAT:
+            require_readable_version(path, "result", stored["version"], FORMAT_VERSION)
+        result = Result.model_validate(from_format_1(stored) if stored["version"] == 1 else stored)
         if stored["checksum"] == _checksum(stored):
             return result
         cause = "its numbers do not match their checksum"

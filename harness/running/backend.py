@@ -1,41 +1,76 @@
 """What every way of running jobs has in common."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ..errors import HarnessError, InputError
+from . import libraries
+from .code import Code, merge
+from .serving import Reply
 
-Work = Callable[[bytes, bytes], Any]
-"""Takes a pickled job and the pickled features that all jobs share."""
-Finished = Iterator[tuple[int, Any | HarnessError]]
+
+@dataclass
+class Usage:
+    """The code and the libraries that one model's workers have loaded so far."""
+
+    code: Code = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)
+
+    def take(self, reply: Reply) -> Any:
+        """The reply's value. An error is raised."""
+        if isinstance(reply.value, HarnessError):
+            raise reply.value
+        for home, modules in reply.code.items():
+            for name, module in modules.items():
+                if self.code.get(home, {}).get(name, module).text != module.text:
+                    raise InputError(f"the module {name} was edited in mid-run; run it again")
+        merge(self.code, reply.code)
+        self.libraries |= reply.libraries
+        return reply.value
+
+
+@dataclass(frozen=True)
+class Job:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    usage: Usage
+    bulk: tuple[bytes, ...] = ()
+    """Further arguments, which are large and shared by many jobs."""
+    warm: str | None = None
+    """Jobs with the same name here may share a process. None asks for a fresh one."""
+    gpu: bool = False
+    folders: tuple[str, ...] = ()
+    """Where the plugins that were given by path lie, so that they can go to other machines."""
+    packages: tuple[str, ...] = ()
+    """Those of them that are packages, whose other files go too."""
+    search_paths: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By home, where this machine would find the modules that other machines report."""
 
 
 class Backend(Protocol):
-    def prepare(self, pickled_model: bytes) -> None:
-        """Refuse, before any training, a model that the workers cannot load."""
+    @property
+    def capacity(self) -> int:
+        """How many jobs can run at once; 0 if each runs in its caller's thread."""
 
-    def run(self, work: Work, jobs: Sequence[bytes], features: bytes) -> Finished:
-        """Yield each job's position with its outcome or error, as it ends.
+    def submit(self, job: Job) -> Future[Reply]:
+        """Jobs start in the order given."""
 
-        After an error, jobs that have not started are dropped.
-        """
-
-
-def open_backend(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Backend]:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be at least 1, not {jobs}")
-    if scheduler:
-        from .cluster import connect
-
-        return connect(scheduler)
-    from .local import local_workers
-
-    return local_workers(jobs)
+    def close(self) -> None:
+        """Stops whatever still runs."""
 
 
-def attempt(work: Work, job: bytes, features: bytes) -> Any | HarnessError:
-    try:
-        return work(job, features)
-    except HarnessError as error:
-        return error
+class InThisProcess:
+    """For a debugger. Nothing keeps one fit from the next."""
+
+    capacity = 0
+
+    def submit(self, job: Job) -> Future[Reply]:
+        future: Future[Reply] = Future()
+        value = job.function(*job.arguments, *job.bulk)
+        future.set_result(Reply(value, {}, libraries.loaded(), []))
+        return future
+
+    def close(self) -> None:
+        pass

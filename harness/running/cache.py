@@ -1,23 +1,35 @@
-"""The private, disposable cache of features and finished folds."""
+"""The private, disposable cache of features and finished folds. Its failures stop nothing."""
 
 import hashlib
 import os
 import shutil
-import sys
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from ..errors import InputError
 from ..files import write_atomically
+from ..notices import tell
+
+DEFAULT_GIGABYTES = 10
+_SMALL_ENTRY = 2**20
 
 
 def folder() -> Path:
     # A folder of our own, since clearing must spare whatever else HARNESS_CACHE_DIR holds.
     return Path(os.environ.get("HARNESS_CACHE_DIR") or user_cache_path()) / "cascade-harness"
+
+
+def limit() -> float:
+    """In bytes."""
+    text = os.environ.get("HARNESS_CACHE_GB") or str(DEFAULT_GIGABYTES)
+    with suppress(ValueError):
+        if (gigabytes := float(text)) >= 0:
+            return gigabytes * 1e9
+    raise InputError(f"HARNESS_CACHE_GB must be a number of gigabytes, not {text!r}")
 
 
 def digest(*parts: object) -> str:
@@ -30,51 +42,67 @@ def digest(*parts: object) -> str:
     return total.hexdigest()
 
 
-def sources_digest(sources: Mapping[str, bytes]) -> str:
-    return digest(*(part for name in sorted(sources) for part in (name, sources[name])))
-
-
-def package_sources(package: Path) -> dict[str, bytes]:
-    """Every file of a package. Of a working folder or a loose one, which hold outputs and data
-    too, only the Python files."""
-    whole = (package / "__init__.py").is_file() and not Path.cwd().is_relative_to(package)
-    names = (path.relative_to(package) for path in package.rglob("*" if whole else "*.py"))
-    return {
-        name.as_posix(): (package / name).read_bytes()
-        for name in names
-        if (package / name).is_file()
-        and not any(part == "__pycache__" or part.startswith(".") for part in name.parts)
-    }
-
-
-@cache
-def harness_digest() -> str:
-    return sources_digest(package_sources(Path(__file__).parent.parent))
-
-
-def environment_digest() -> str:
-    """The harness's code and every installed version, since a plugin may use any library."""
-    installed = {path.name for entry in sys.path for path in Path(entry).glob("*.dist-info")}
-    return digest(harness_digest(), sys.version, sorted(installed))
-
-
 def read(section: str, key: str) -> bytes | None:
     """The entry, or None if it is absent or damaged."""
-    with suppress(OSError), (folder() / section / key).open("rb") as file:
+    path = folder() / section / key
+    with suppress(OSError), path.open("rb") as file:
         checksum, data = file.read(4), file.read()
         if checksum == zlib.crc32(data).to_bytes(4):
+            with suppress(OSError):
+                os.utime(path)
             return data
     return None
 
 
 def write(section: str, key: str, data: bytes) -> None:
-    write_atomically(folder() / section / key, zlib.crc32(data).to_bytes(4), data)
+    path = folder() / section / key
+    # If the new entry cannot be written, an older one must not pass for it.
+    with suppress(OSError):
+        path.unlink()
+    if len(data) > limit():
+        return
+    if len(data) > _SMALL_ENTRY:
+        trim(room=len(data))
+    try:
+        write_atomically(path, zlib.crc32(data).to_bytes(4), data)
+    except (InputError, OSError) as error:
+        _warn_once(folder(), str(error).rpartition(": ")[2])
+
+
+@cache
+def _warn_once(place: Path, cause: str) -> None:
+    tell(f"Cannot write to the cache in {place} ({cause}). The run goes on, but cannot be resumed.")
+
+
+def _entries() -> list[tuple[Path, os.stat_result]]:
+    found = []
+    with suppress(OSError):
+        for path in folder().glob("*/*"):
+            # Another command may be trimming.
+            with suppress(OSError):
+                found.append((path, path.stat()))
+    return found
 
 
 def size() -> int:
-    return sum(path.stat().st_size for path in folder().rglob("*") if path.is_file())
+    return sum(status.st_size for _, status in _entries())
+
+
+def trim(room: int = 0) -> None:
+    """Drop the entries that were used longest ago, until this many more bytes fit the limit."""
+    entries = sorted(_entries(), key=lambda entry: entry[1].st_mtime)
+    excess = sum(status.st_size for _, status in entries) + room - limit()
+    for path, status in entries:
+        if excess <= 0:
+            return
+        with suppress(OSError):
+            path.unlink()
+            excess -= status.st_size
 
 
 def clear() -> None:
-    for section in ("features", "folds", "plugins"):
-        shutil.rmtree(folder() / section, ignore_errors=True)
+    try:
+        if folder().exists():
+            shutil.rmtree(folder().resolve())
+    except OSError as error:
+        raise InputError(f"cannot clear the cache in {folder()}: {error}") from None

@@ -1,105 +1,120 @@
 """The same jobs on a Dask cluster. Nothing is read from a shared file system."""
 
 import pickle
+import secrets
+import threading
+import time
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from ..errors import HarnessError, InputError, PluginError
-from . import cache
-from .backend import Finished, Work, attempt
-from .versions import versions
+import cloudpickle
+
+from ..errors import InputError, PluginError
+from . import cache, code, remote
+from .backend import Job
+from .serving import Reply
 
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 20
+_MOST_JOBS_IN_FLIGHT = 512
 
 
-@contextmanager
-def connect(address: str) -> Iterator["_Cluster"]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            'a scheduler needs Dask: run pip install ".[dask]" in the harness\'s checkout'
-        ) from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
+class Cluster:
+    def __init__(self, address: str) -> None:
         try:
-            client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                'a scheduler needs Dask: run pip install ".[dask]" in the harness\'s checkout'
+            ) from None
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
         except TimeoutError:
+            self._client.close()
             raise InputError(f"the Dask scheduler at {address} has no workers") from None
-        yield _Cluster(client)
+        self.capacity = sum(self._client.nthreads().values())
+        self._command = secrets.token_hex(8)
+        self._threads = ThreadPoolExecutor(_MOST_JOBS_IN_FLIGHT)
+        self._closed = threading.Event()
+        self._last_seen_workers = time.monotonic()
 
-
-def _installation() -> dict[str, str]:
-    found = versions()
-    found["python"] = found["python"].rpartition(".")[0]
-    return found | {"the harness's code": cache.harness_digest()[:12]}
-
-
-def _require_installation(expected: dict[str, str]) -> None:
-    here = _installation()
-    for name, version in expected.items():
-        if here.get(name) != version:
-            raise InputError(f"{name} is {here.get(name, 'missing')} there but {version} here")
-
-
-def _checked(expected: dict[str, str], work: Work, job: bytes, features: bytes) -> Any:
-    """Workers may join after the run has started, so every job checks its own."""
-    try:
-        _require_installation(expected)
-    except InputError as error:
-        return InputError(f"a Dask worker differs: {error}")
-    return attempt(work, job, features)
-
-
-class _Cluster:
-    def __init__(self, client: Any) -> None:
-        self._client = client
-
-    def prepare(self, pickled_model: bytes) -> None:
-        expected = _installation()
-
-        # A closure travels as code, so it runs even on a worker that lacks the harness.
-        def problem() -> str | None:
-            try:
-                from harness.running.cluster import _require_installation
-
-                _require_installation(expected)
-                pickle.loads(pickled_model)
-            except Exception as error:
-                return str(error)
-            return None
-
-        for worker, found in self._client.run(problem, on_error="return").items():
-            # An exception here means that the worker has gone, which the scheduler handles.
-            if isinstance(found, str):
-                raise InputError(f"Dask worker {worker} cannot run this model: {found}")
-
-    def run(self, work: Work, jobs: Sequence[bytes], features: bytes) -> Finished:
-        from distributed import CancelledError, KilledWorker, as_completed
-
+    def submit(self, job: Job) -> Future[Reply]:
+        parcel = remote.Parcel(
+            self._command,
+            replace(job, bulk=()),
+            remote.installation(job.usage.libraries),
+            {folder: remote.files_to_send(folder, job.packages) for folder in job.folders},
+        )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            # A task, not scattered data: each worker fetches it once, and it outlives them all.
-            shared = self._client.submit(bytes, features, key=f"features-{cache.digest(features)}")
-            expected = _installation()
-            futures = {
-                self._client.submit(_checked, expected, work, job, shared, pure=False): index
-                for index, job in enumerate(jobs)
-            }
-        for future in as_completed(futures, loop=self._client.loop):
-            try:
-                outcome = future.result()
-            except KilledWorker:
-                outcome = PluginError("it killed every Dask worker that tried it")
-            except (CancelledError, OSError) as error:
-                outcome = InputError(f"lost the Dask scheduler: {error}")
-            yield futures[future], outcome
-            if isinstance(outcome, HarnessError):
-                self._client.cancel(list(futures))
-                return
+            # Tasks, not scattered data: each worker fetches one once, and it outlives them all.
+            bulk = [self._client.submit(bytes, b, key=f"bulk-{cache.digest(b)}") for b in job.bulk]
+            task = self._client.submit(_travelling(), cloudpickle.dumps(parcel), *bulk, pure=False)
+        return self._threads.submit(self._reply, job, task)
+
+    def _reply(self, job: Job, task: Any) -> Reply:
+        from distributed import KilledWorker
+
+        try:
+            while not task.done():
+                if self._closed.wait(0.05):
+                    raise CancelledError
+                self._require_workers()
+            answer = task.result()
+        except KilledWorker:
+            raise PluginError("every Dask worker that tried it died") from None
+        except (CancelledError, OSError) as error:
+            raise InputError(f"lost the Dask scheduler: {error}") from None
+        if isinstance(answer, str):
+            raise InputError(f"a Dask worker cannot run this model: {answer}")
+        reply: Reply = pickle.loads(answer)
+        if difference := remote.difference(reply.libraries) or _other_code(job, reply):
+            raise InputError(f"a Dask worker differs from this machine: {difference}")
+        return reply
+
+    def _require_workers(self) -> None:
+        waited = time.monotonic() - self._last_seen_workers
+        if waited > 1 and self._client.nthreads():
+            self._last_seen_workers = time.monotonic()
+        elif waited > WORKER_WAIT_SECONDS:
+            raise InputError(f"the Dask scheduler has had no workers for {WORKER_WAIT_SECONDS} s")
+        elif waited > 1:
+            self._closed.wait(0.5)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._threads.shutdown()
+        with suppress(Exception):  # The scheduler may be gone.
+            self._client.run(_travelling(), self._command, on_error="ignore", callback_timeout=5)
+        self._client.close()
+
+
+def _other_code(job: Job, reply: Reply) -> str | None:
+    for home, modules in reply.code.items():
+        known = job.usage.code.get(home, {})
+        for name, module in modules.items():
+            search_path = job.search_paths.get(home, ())
+            here = known[name].digest if name in known else code.current_digest(name, search_path)
+            if here != module.digest:
+                return f"its module {name} is not the same code"
+    return None
+
+
+def _travelling() -> Any:
+    """A closure travels as code, so a scheduler needs nothing but Dask to pass it on."""
+
+    def on_worker(message: bytes | str, *bulk: bytes) -> bytes | str:
+        try:
+            from harness.running.remote import receive
+        except ImportError as error:
+            return f"install the same cascade-harness there ({error})"
+        return receive(message, *bulk)
+
+    return on_worker

@@ -1,110 +1,133 @@
 """Worker processes on this machine, one thread each."""
 
-import gc
-import os
-import signal
 import threading
-import time
-import warnings
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
-from typing import Any
+from functools import cached_property
+from queue import Queue
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-
-from ..errors import HarnessError, PluginError
-from .backend import Finished, Work, attempt
-from .resources import default_workers
-
-_THREAD_SETTINGS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-WORKER_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_SETTINGS} | {
-    "TF_NUM_INTRAOP_THREADS": "1",
-    "TF_NUM_INTEROP_THREADS": "1",
-    # Workers side by side would each claim all of a GPU's memory.
-    "CUDA_VISIBLE_DEVICES": "-1",
-    # glibc otherwise hands each batch's memory back to the system, and faults it in again.
-    "MALLOC_ARENA_MAX": "1",
-    "MALLOC_MMAP_THRESHOLD_": str(2**28),
-    "MALLOC_TRIM_THRESHOLD_": str(2**29),
-}
+from ..errors import InputError
+from ..notices import tell
+from . import resources
+from .backend import Job
+from .serving import Reply, tidy_up
+from .worker import NO_GPU, Worker
 
 
-@contextmanager
-def local_workers(jobs: int | None) -> Iterator["_Local"]:
-    backend = _Local(jobs)
-    try:
-        with warnings.catch_warnings():
-            # loky replaces a worker that has grown, as by importing TensorFlow. No job is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            yield backend
-    finally:
-        backend.stop()
+class Pool:
+    """Gives each job a fresh process, or a warm one if it may share."""
 
+    def __init__(self, workers: int | None = None) -> None:
+        if workers is not None and workers < 1:
+            raise InputError(f"jobs must be at least 1, not {workers}")
+        self.capacity = workers or resources.cores()
+        self._memory = None if workers else resources.available_memory()
+        self._claims: list[int] = []
+        self._threads = ThreadPoolExecutor(self.capacity)
+        self._idle: list[tuple[str, Worker]] = []
+        self._busy: set[Worker] = set()
+        self._changed = threading.Condition()
+        self._closed = False
 
-class _Local:
-    def __init__(self, jobs: int | None) -> None:
-        self._jobs = jobs
-        self._pool: ProcessPoolExecutor | None = None
-        self._pool_size = 0
+    def submit(self, job: Job) -> Future[Reply]:
+        return self._threads.submit(self.run, job)
 
-    def prepare(self, pickled_model: bytes) -> None:
-        """Local workers share this environment, so they can load whatever it can."""
+    def run(self, job: Job) -> Reply:
+        # Waiting jobs end here, since as_completed never hears of those that shutdown cancels.
+        self._stop_if_closed()
+        with self._memory_for(job), self._gpu_for(job) as gpu:
+            # A warm worker would hold on to its GPU's memory.
+            warm = job.warm if gpu == NO_GPU else None
+            worker = self._take(warm, gpu)
+            try:
+                reply = worker.ask(job.function, (*job.arguments, *job.bulk), dict(job.usage.code))
+                self._stop_if_closed()
+                if worker.is_open and not job.warm:
+                    worker.ask(tidy_up, (), {})
+                return reply
+            finally:
+                self._give_back(worker, warm)
 
-    def run(self, work: Work, jobs: Sequence[bytes], features: bytes) -> Finished:
-        workers = self._jobs or default_workers(len(features))
-        if workers > 1 and len(jobs) > 1:
-            yield from self._run_in_pool(work, jobs, features, min(workers, len(jobs)))
-            return
-        for index, job in enumerate(jobs):
-            yield index, (outcome := attempt(work, job, features))
-            if isinstance(outcome, HarnessError):
+    def _stop_if_closed(self) -> None:
+        if self._closed:
+            raise CancelledError
+
+    def _take(self, warm: str | None, gpu: str) -> Worker:
+        with self._changed:
+            kept = next((entry for entry in self._idle if entry[0] == warm), None)
+            if kept:
+                self._idle.remove(kept)
+            elif warm and self._idle and len(self._idle) + len(self._busy) >= self.capacity:
+                self._idle.pop(0)[1].close()
+        worker = kept[1] if kept else Worker(gpu)
+        with self._changed:
+            if self._closed:
+                worker.close()
+                raise CancelledError
+            self._busy.add(worker)
+        return worker
+
+    def _give_back(self, worker: Worker, warm: str | None) -> None:
+        with self._changed:
+            self._busy.remove(worker)
+            if warm and worker.is_open and not self._closed:
+                self._idle.append((warm, worker))
                 return
+        worker.close()
 
-    def _run_in_pool(
-        self, work: Work, jobs: Sequence[bytes], features: bytes, workers: int
-    ) -> Finished:
-        if self._pool is None or self._pool_size != workers:
-            self.stop()
-            self._pool_size = workers
-            self._pool = ProcessPoolExecutor(
-                workers, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+    @contextmanager
+    def _memory_for(self, job: Job) -> Iterator[None]:
+        claim = resources.memory_needed(sum(map(len, job.bulk)))
+
+        def fits() -> bool:
+            return (
+                self._memory is None
+                or not self._claims
+                or sum(self._claims) + claim <= self._memory
             )
-        pool = self._pool
-        waiting: Iterator[tuple[int, bytes]] = enumerate(jobs)
-        running: dict[Future[Any], int] = {}
-        while True:
-            for index, job in islice(waiting, workers - len(running)):
-                running[pool.submit(attempt, work, job, features)] = index
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                try:
-                    outcome = future.result()
-                except BrokenProcessPool:
-                    self.stop()
-                    outcome = PluginError(
-                        "a worker process died, from a crash in compiled code or for lack of "
-                        "memory; try --jobs 1"
-                    )
-                if isinstance(outcome, HarnessError):
-                    waiting = iter(())
-                yield running.pop(future), outcome
 
-    def stop(self) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
-            self._pool = None
+        with self._changed:
+            self._changed.wait_for(fits)
+            self._claims.append(claim)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._claims.remove(claim)
+                self._changed.notify_all()
 
+    @cached_property
+    def _free_gpus(self) -> Queue[str] | None:
+        free: Queue[str] = Queue()
+        for device in resources.gpus():
+            free.put(device)
+        if free.empty():
+            tell("A plugin asks for a GPU, but none is visible, so it runs without one.")
+        return None if free.empty() else free
 
-def _start_worker(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent stops its workers.
-    gc.set_threshold(100_000)  # A fifth of TensorFlow's import is otherwise spent collecting.
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    @contextmanager
+    def _gpu_for(self, job: Job) -> Iterator[str]:
+        with self._changed:
+            free = self._free_gpus if job.gpu else None
+        if free is None:
+            yield NO_GPU
+            return
+        device = free.get()
+        try:
+            yield device
+        finally:
+            free.put(device)
 
+    def close_idle(self) -> None:
+        with self._changed:
+            while self._idle:
+                self._idle.pop()[1].close()
 
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for worker in self._busy:
+                worker.kill()
+        self.close_idle()
+        self._threads.shutdown()

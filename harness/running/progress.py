@@ -1,21 +1,45 @@
-"""A progress bar on stderr."""
+"""Progress bars on stderr."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from ..notices import printable
 
 
-@contextmanager
-def progress_bar(title: str, done: int, total: int, shown: bool) -> Iterator[Callable[[], None]]:
+class Bars:
+    """Prints nothing until the first bar is added."""
+
+    def __init__(self, shown: bool) -> None:
+        self._shown, self._lock = shown, threading.Lock()
+        self._progress: Any = None
+
+    def add(self, title: str, done: int, total: int) -> Callable[[], None]:
+        """Returns the function that advances the new bar."""
+        if not self._shown:
+            return lambda: None
+        with self._lock:
+            progress = self._progress = self._progress or _start()
+        task = progress.add_task(printable(title), total=total, completed=done)
+        return lambda: progress.advance(task)
+
+    def close(self) -> None:
+        if self._progress:
+            self._progress.stop()
+
+
+def _start() -> Any:
+    from rich import progress as rich
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
+    bars = rich.Progress(
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeRemainingColumn(elapsed_when_finished=True),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+        speed_estimate_period=3600,
     )
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, disable=not shown, redirect_stdout=False) as bar:
-        task = bar.add_task("".join(filter(str.isprintable, title)), total=total, completed=done)
-        yield lambda: bar.advance(task)
+    bars.start()
+    return bars

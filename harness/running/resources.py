@@ -1,9 +1,11 @@
-"""How many workers this machine can carry."""
+"""The cores, memory and GPUs that this process may use."""
 
+import os
+import subprocess
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
-import joblib
 import psutil
 
 _WORKER_BYTES = 3 * 2**29
@@ -11,9 +13,27 @@ _COPIES_OF_FEATURES = 4
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
-def default_workers(feature_bytes: int) -> int:
-    per_worker = _WORKER_BYTES + _COPIES_OF_FEATURES * feature_bytes
-    return int(max(1, min(joblib.cpu_count(), available_memory() // per_worker)))
+def cores() -> int:
+    """joblib knows of affinity, and of containers' quotas."""
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+def gpus() -> list[str]:
+    """The devices that this process may use, as CUDA_VISIBLE_DEVICES would name each."""
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        # CUDA ignores everything from the first invalid entry on.
+        names = (name.strip() for name in visible.split(","))
+        return list(takewhile(lambda name: name and not name.startswith("-"), names))
+    with suppress(OSError, subprocess.SubprocessError):
+        query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+        return subprocess.check_output(query, text=True, timeout=30).split()
+    return []
+
+
+def memory_needed(feature_bytes: int) -> int:
+    return _WORKER_BYTES + _COPIES_OF_FEATURES * feature_bytes
 
 
 def available_memory() -> int:

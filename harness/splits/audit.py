@@ -1,53 +1,47 @@
 """What a dataset holds, and what could make a score on it misleading."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..data.cascade import Cascade, Integers
 from ..data.dataset import PARTS, Dataset, natural_order
-from ..data.loading import Data, load
+from ..data.loading import Data
 from ..errors import InputError
-from ..mediaeval.tasks import make_task
-from .folds import Fold, plan_folds, require_valid_protocol
-from .groups import Groups, count_twins, group_keys, number_groups, twin_sets
+from ..spec import TAKEN_BY, Spec, takes
+from .experiment import Experiment
+from .groups import count_twins, twin_sets
+from .known import Accounts
+from .labelling import load_like
+from .unseen import Unseen
 
+SETTINGS = TAKEN_BY["inspect"]
 _DIFFERS_BELOW = 0.01
 
 
-def inspect(
-    data: Data = None,
-    *,
-    split: str = "stratified",
-    groups: Groups = None,
-    folds: int = 10,
-    seed: int = 0,
-    prune: str | None = None,
-    until: str | float | None = None,
-    first: int | None = None,
-    features: str | Iterable[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-    dates: str | None = None,
-) -> dict[str, Any]:
+@takes(SETTINGS)
+def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
     """Counts of the labelled cascades, with duplicates, fold overlap and the test part."""
-    dataset = load(
-        data, prune=prune, until=until, first=first, features=features, columns=columns, dates=dates
-    )
-    keys = group_keys(dataset, split, groups)
+    spec = Spec.of(settings, SETTINGS, data=data)
+    dataset = load_like(data, spec)
+    test = None if spec.test is None else Unseen.of(load_like(spec.test, spec))
     cascades, counts = dataset.cascades, np.bincount(dataset.labels)
     sizes = [cascade.size for cascade in cascades] or [0]
-    accounts = Accounts(dataset)
+    accounts = np.concatenate([cascade.accounts for cascade in cascades] or [dataset.labels])
     sources = len({int(cascade.accounts[0]) for cascade in cascades})
     articles = 0 if dataset.has_authors else sources
-    planned: list[Fold] = []
-    # Data that cannot be cross-validated can still be described.
-    with suppress(InputError):
-        task = make_task(dataset, "multiclass")
-        require_valid_protocol(task, folds, 1, seed)
-        planned = plan_folds(task, number_groups(dataset, keys), folds, 1, seed)
+    split: dict[str, Any]
+    try:
+        experiment = Experiment(replace(spec, test=None), dataset)
+        split = {"description": experiment.description, "notes": experiment.notes}
+    except InputError as error:
+        if spec.split or spec.groups is not None or spec.parts is not None:
+            raise
+        # Data that cannot be cross-validated can still be described.
+        experiment, split = None, {"description": None, "notes": [f"No folds: {error}."]}
     return {
         "data": dataset.name,
         "simulated": dataset.simulated,
@@ -56,7 +50,7 @@ def inspect(
         "classes": dict(zip(dataset.classes, counts.tolist(), strict=True)),
         "nodes": sum(sizes),
         "sizes": {"smallest": min(sizes), "median": float(np.median(sizes)), "largest": max(sizes)},
-        "accounts": accounts.labelled_count() - articles if dataset.has_accounts else 0,
+        "accounts": len(np.unique(accounts)) - articles if dataset.has_accounts else 0,
         "authors": sources - articles,
         "edges": sum(len(cascade.follows) for cascade in cascades),
         "prune": dataset.prune,
@@ -74,7 +68,8 @@ def inspect(
         **_metadata(dataset),
         "features": {"taken": list(dataset.features), "left": list(dataset.features_left)},
         "repairs": dict(dataset.repairs),
-        **audit(dataset, accounts, planned),
+        "split": split,
+        **audit(dataset, experiment, test),
     }
 
 
@@ -108,65 +103,37 @@ def _dates(dataset: Dataset) -> dict[str, Any] | None:
     return {"cascades": len(known), "earliest": earliest, "latest": latest}
 
 
-def audit(dataset: Dataset, accounts: "Accounts", folds: Sequence[Fold]) -> dict[str, Any]:
-    """`folds` are those of one repeat."""
+def audit(
+    dataset: Dataset, experiment: Experiment | None, test: Unseen | None = None
+) -> dict[str, Any]:
+    """`test` stands in for the dataset's own unlabelled part."""
     duplicates = []
     for twins in twin_sets(dataset):
         twins.sort(key=lambda row: natural_order(dataset.ids[row]))
         labels = dict.fromkeys(dataset.classes[label] for label in dataset.labels[twins])
         duplicates.append({"cascades": [dataset.ids[row] for row in twins], "labels": list(labels)})
+    test, overlap = test or Unseen.unlabelled(dataset), None
+    if experiment:
+        sides = [(fold.labelled, fold.test) for fold in experiment.repeats[0]]
+        overlap = _overlap(experiment.accounts, sides)
     return {
         "duplicates": sorted(duplicates, key=lambda twins: natural_order(twins["cascades"][0])),
-        "fold_overlap": _overlap(*accounts.known_across(folds)) if folds else None,
-        "test_cascades": len(dataset.test_ids),
-        "test_part": _test_part(dataset, accounts) if dataset.test_ids and dataset.ids else None,
+        "fold_overlap": overlap,
+        "test_cascades": len(test.ids),
+        "test_part": _test_part(dataset, test) if test.ids and dataset.ids else None,
     }
 
 
-class Accounts:
-    """Who appears where, over the labelled cascades and then the test part."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        cascades = dataset.cascades + dataset.test_cascades
-        sizes = [cascade.size for cascade in cascades]
-        everyone = np.concatenate([cascade.accounts for cascade in cascades])
-        self._account = np.unique(everyone, return_inverse=True)[1]
-        self._starts = np.cumsum([0, *sizes[:-1]])
-        self._row = np.repeat(np.arange(len(cascades)), sizes)
-        self._labelled = len(dataset.cascades)
-
-    def labelled_count(self) -> int:
-        return int(np.count_nonzero(np.bincount(self._account[self._row < self._labelled])))
-
-    def known(self, training: Integers, asked: Integers) -> tuple[Integers, Integers]:
-        """For each asked row: how many of its accounts the training rows hold, and 1 if its author
-        wrote one of them."""
-        trained = np.zeros(len(self._starts), bool)
-        trained[training] = True
-        seen, wrote = np.zeros((2, len(self._account)), bool)
-        seen[self._account[trained[self._row]]] = True
-        authors = self._account[self._starts]
-        wrote[authors[training]] = True
-        counts = np.add.reduceat(seen[self._account], self._starts, dtype=np.int64)
-        return counts[asked], wrote[authors[asked]].astype(np.int64)
-
-    def known_across(self, folds: Sequence[Fold]) -> tuple[Integers, Integers]:
-        counts, authors = np.zeros((2, self._labelled), np.int64)
-        for fold in folds:
-            outside = np.r_[fold.train, fold.validation]
-            counts[fold.test], authors[fold.test] = self.known(outside, fold.test)
-        return counts, authors
-
-
-def _overlap(known_accounts: Integers, known_author: Integers) -> dict[str, int]:
+def _overlap(accounts: Accounts, sides: Sequence[tuple[Integers, Integers]]) -> dict[str, int]:
+    """`sides` are pairs of training and test rows."""
     return {
-        "cascades": len(known_accounts),
-        "share_author": int(known_author.sum()),
-        "share_accounts": int(np.count_nonzero(known_accounts)),
+        "cascades": sum(len(test) for _, test in sides),
+        "share_author": sum(int(accounts.known_authors(*pair).sum()) for pair in sides),
+        "share_accounts": sum(int(np.count_nonzero(accounts.known(*pair))) for pair in sides),
     }
 
 
-def _test_part(dataset: Dataset, accounts: Accounts) -> dict[str, Any]:
+def _test_part(dataset: Dataset, unseen: Unseen) -> dict[str, Any]:
     """Compares the parts on label-free measures, by Kolmogorov-Smirnov tests."""
     from scipy.stats import ks_2samp
 
@@ -174,20 +141,21 @@ def _test_part(dataset: Dataset, accounts: Accounts) -> dict[str, Any]:
         "nodes": lambda cascade: cascade.size,
         "edges per node": lambda cascade: len(cascade.follows) / cascade.size,
     }
-    if dataset.has_times:
+    if dataset.has_times and unseen.cascades[0].has_times:
         measures["seconds to the last retweet"] = lambda cascade: cascade.times[-1]
     compared = []
     for name, measure in measures.items():
-        labelled, test = (list(map(measure, c)) for c in (dataset.cascades, dataset.test_cascades))
+        labelled, test = (list(map(measure, c)) for c in (dataset.cascades, unseen.cascades))
         p_value = min(1.0, len(measures) * float(ks_2samp(labelled, test).pvalue))
         medians = {"labelled": float(np.median(labelled)), "test": float(np.median(test))}
         compared.append(
             {"measure": name, **medians, "p": p_value, "differs": p_value < _DIFFERS_BELOW}
         )
-    rows = np.arange(len(dataset.ids) + len(dataset.test_ids))
+    rows = np.arange(len(dataset.ids) + len(unseen.ids))
+    sides = rows[: len(dataset.ids)], rows[len(dataset.ids) :]
     return {
-        **_overlap(*accounts.known(rows[: len(dataset.ids)], rows[len(dataset.ids) :])),
-        "twins_of_labelled": count_twins(dataset, dataset.whole.test_cascades),
+        **_overlap(Accounts(dataset.cascades + unseen.cascades), [sides]),
+        "twins_of_labelled": count_twins(dataset, unseen.whole),
         "medians": compared,
     }
 

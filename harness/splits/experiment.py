@@ -1,74 +1,210 @@
 """Data, task and folds: what every model of one evaluation shares."""
 
-import os
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
-from types import SimpleNamespace
-from typing import Any
 
-from ..data.cascade import Integers
+import numpy as np
+
+from ..data.cascade import Cascade
 from ..data.dataset import Dataset
-from ..mediaeval.tasks import make_task
+from ..data.pruning import cut, format_duration
+from ..data.simulator import DEFAULT_NAME
+from ..errors import InputError
 from ..running import cache
-from .audit import Accounts, audit
-from .folds import Fold, plan_folds, require_valid_protocol
-from .groups import Groups, group_keys, number_groups
+from ..spec import DATA, SPLIT, Spec
+from .assignment import derive_seed
+from .folds import Fold, plan_fold
+from .given import given_divisions
+from .groups import number_groups, relation, starts_of, twin_sets
+from .known import Accounts
+from .labelling import labelled_data, load_like
+from .splitters import ByTime, CrossValidation, Division, Given, Metadata, Splitter, moment
 
 
 class Experiment:
-    """Checks its settings at once, but plans nothing until needed: a stored result needs none."""
+    """Checks its settings at once, but plans nothing until needed: a stored result needs none.
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        task: str,
-        split: str,
-        groups: Groups,
-        folds: int,
-        repeats: int,
-        seed: int,
-    ) -> None:
-        self.dataset = dataset
-        self.task = make_task(dataset, task)
-        require_valid_protocol(self.task, folds, repeats, seed)
-        self._group_keys = group_keys(dataset, split, groups)
-        self.protocol = SimpleNamespace(
-            task=task,
-            split=split,
-            groups_file=None if isinstance(groups, Mapping | None) else os.fspath(groups),
-            folds=folds,
-            repeats=repeats,
-            seed=seed,
+    Its rows are the labelled cascades of `dataset`, followed by those of `test`.
+    """
+
+    def __init__(self, spec: Spec, loaded: Dataset | None = None) -> None:
+        self.loaded = loaded or load_like(spec.data, spec)
+        labelled = labelled_data(spec, self.loaded)
+        self.dataset, self.test, self.task = labelled.dataset, labelled.test, labelled.task
+        self.datasets = [self.dataset, self.test] if self.test else [self.dataset]
+        self.ids = tuple(key for each in self.datasets for key in each.ids)
+        own_task = replace(self.task, labels=self.task.labels[: len(self.dataset.ids)])
+        self.relation = relation(self.dataset, own_task, spec.split, spec.groups)
+        self._notes = [self.relation.note] if self.relation.note else []
+        if labelled.in_both:
+            self._notes.append(f"{labelled.in_both:,} cascades of both datasets left the training.")
+        self.spec = self._settled(spec)
+        self._given: list[list[Division]] = []
+        self.splitter = self._choose_splitter()
+        self.is_crossed = isinstance(self.splitter, CrossValidation)
+
+    def _settled(self, spec: Spec) -> Spec:
+        """With what the data decided written out, so that its command means the same later."""
+        split = "given" if spec.parts is not None else spec.split
+        until = self.dataset.until
+        return replace(
+            spec,
+            data=None if self.loaded.name == DEFAULT_NAME else spec.data,
+            split=split if split in ("given", "time") else self.relation.split,
+            until=None if until is None else format_duration(until),
         )
-        self.key = cache.digest(
-            (dataset.fingerprint, dataset.prune, dataset.until),
-            (task, split, self._group_keys, folds, seed),
-            cache.environment_digest(),
+
+    def _choose_splitter(self) -> Splitter:
+        spec, dataset = self.spec, self.dataset
+        if self.test:
+            self._given = [[Division(*np.split(np.arange(len(self.ids)), [len(dataset.ids)]))]]
+        elif spec.split == "given":
+            self._given, notes = given_divisions(dataset, spec.parts)
+            self._notes += notes
+        elif spec.split == "time":
+            if dataset.starts is None or dataset.time_fault:
+                cause = dataset.time_fault or "it has no dates"
+                raise InputError(f"{dataset.name} cannot be split by time: {cause}")
+            return ByTime(spec.repeats)
+        else:
+            return CrossValidation(spec.folds, spec.repeats, spec.seed)
+        return Given(self._given, spec.repeats)
+
+    @cached_property
+    def given_digest(self) -> str | None:
+        parts = [(d.train, d.validation, d.test) for folds in self._given for d in folds]
+        return cache.digest(*(rows.tobytes() for each in parts for rows in each)) if parts else None
+
+    @cached_property
+    def protocol(self) -> str:
+        """Equal for evaluations that estimate the same score, with whatever folds and seed."""
+        return cache.digest(
+            self.spec.key(DATA, SPLIT, without=("columns", "dates", "folds", "repeats", "seed")),
+            [each.fingerprint for each in self.datasets],
+            self.metadata.groups.tobytes(),
+            self.given_digest,
         )
+
+    @cached_property
+    def key(self) -> str:
         """Leaves out `repeats`, since more of them only add folds."""
+        settings = self.spec.key(DATA, SPLIT, without=["repeats"])
+        return cache.digest(settings, self.protocol, [each.digest for each in self.datasets])
 
     @cached_property
-    def groups(self) -> Integers:
-        return number_groups(self.dataset, self._group_keys)
+    def metadata(self) -> Metadata:
+        twins = twin_sets(*self.datasets)
+        keys = list(self.relation.keys)
+        if self.test:
+            labels = self.task.labels[len(keys) :]
+            present = np.unique(labels, return_inverse=True)
+            task = replace(self.task, classes=tuple(map(str, present[0])), labels=present[1])
+            keys += relation(self.test, task, None, None).keys
+        return Metadata(
+            number_groups([None] * len(keys), twins),
+            number_groups(keys, twins),
+            starts_of(*self.datasets),
+        )
 
     @cached_property
-    def folds(self) -> list[Fold]:
-        protocol = self.protocol
-        return plan_folds(self.task, self.groups, protocol.folds, protocol.repeats, protocol.seed)
+    def cutoff(self) -> float | None:
+        """When the test period of a split by time begins."""
+        return ByTime.cutoff(self.metadata.starts) if self.spec.split == "time" else None
+
+    @cached_property
+    def cascades(self) -> tuple[Cascade, ...]:
+        """What plugins get to see. Those from before a test period end where it begins."""
+        cascades = tuple(cascade for each in self.datasets for cascade in each.cascades)
+        if self.cutoff is None:
+            return cascades
+        time_left = self.cutoff - self.metadata.starts
+        return tuple(
+            cut(cascade, seconds, None) if seconds > 0 else cascade
+            for cascade, seconds in zip(cascades, time_left.tolist(), strict=True)
+        )
 
     @cached_property
     def repeats(self) -> list[list[Fold]]:
-        step = self.protocol.folds
-        return [self.folds[start : start + step] for start in range(0, len(self.folds), step)]
+        self.require_enough_of_each_class()
+        drawn = list(self.splitter.split(self.task.labels, self.metadata))
+        planned = []
+        for repeat, divisions in enumerate(drawn):
+            tested = np.concatenate([division.test for division in divisions])
+            if len(classes := np.unique(self.task.labels[tested])) < 2:
+                only = self.task.classes[classes[0]]
+                raise InputError(f"every test cascade is {only}, so MCC and AUC are undefined")
+            suffix = f" of repeat {repeat + 1}" if len(drawn) > 1 else ""
+            planned.append(
+                [
+                    self.plan(f"fold {number + 1}{suffix}", division, repeat, number)
+                    for number, division in enumerate(divisions)
+                ]
+            )
+        return planned
+
+    def plan(self, name: str, division: Division, *place: int) -> Fold:
+        """`place` is the repeat and the fold, or nothing for a fit on all the data."""
+        seed, repeat = derive_seed(self.spec.seed, *place), place[0] if place else 0
+        return plan_fold(name, repeat, division, self.task, self.metadata, self.spec, seed)
+
+    def require_enough_of_each_class(self) -> None:
+        folds = min(self.spec.folds, self.metadata.groups.max() + 1)
+        for name, count in zip(self.task.classes, np.bincount(self.task.labels), strict=True):
+            if self.is_crossed and count < folds:
+                raise InputError(
+                    f"class {name} has {count} cascades, too few for {folds} folds; "
+                    "use fewer folds or more data"
+                )
 
     @cached_property
-    def _accounts(self) -> Accounts:
-        return Accounts(self.dataset)
+    def folds(self) -> list[Fold]:
+        return [fold for folds in self.repeats for fold in folds]
 
     @cached_property
-    def known_accounts(self) -> list[Integers]:
-        return [self._accounts.known_across(folds)[0] for folds in self.repeats]
+    def accounts(self) -> Accounts:
+        return Accounts(self.cascades)
 
-    @cached_property
-    def audit(self) -> dict[str, Any]:
-        return audit(self.dataset, self._accounts, self.repeats[0])
+    @property
+    def description(self) -> str:
+        """The split in words."""
+        count = len(self.repeats[0])
+        if self.test:
+            return "tested on another dataset"
+        if self.cutoff is not None:
+            return f"trained before {moment(self.cutoff)} and tested after"
+        if self._given:
+            return "the given split" if count == 1 else f"{count} given folds"
+        if self.relation.split == "stratified":
+            return f"{count} stratified folds"
+        if count == self.metadata.groups.max() + 1:
+            return f"{count} folds that each test one {self.relation.noun}"
+        return f"{count} folds that keep each {self.relation.noun} together"
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the scores should know about the split."""
+        notes, drawn, folds = list(self._notes), len(self.repeats), self.repeats[0]
+        if self.is_crossed:
+            if drawn < self.spec.repeats:
+                notes.append(
+                    f"The groups allow no more different partitions, so there "
+                    f"{'is 1 repeat' if drawn == 1 else f'are {drawn} repeats'}, "
+                    f"not {self.spec.repeats}."
+                )
+            return notes
+        if drawn > max(1, len(self._given)):
+            notes.append("There are no more partitions: repeats test the same cascades again.")
+        tested = sum(len(fold.test) for fold in folds)
+        if self._given and not self.test and (untested := len(self.ids) - tested):
+            notes.append(f"{untested:,} of {len(self.ids):,} cascades are in no test part.")
+        if self.cutoff is not None and (undated := int(np.isnan(self.metadata.starts).sum())):
+            notes.append(f"{undated:,} cascades have no date, and are left out.")
+        groups = self.metadata.groups
+        related = sum(int(np.isin(groups[f.test], groups[f.labelled]).sum()) for f in folds)
+        if related:
+            shares = "are duplicates of" if self.relation.split == "stratified" else ""
+            notes.append(
+                f"{related:,} of {tested:,} test cascades ({related / tested:.0%}) "
+                f"{shares or f'share their {self.relation.noun} with'} training cascades."
+            )
+        return notes

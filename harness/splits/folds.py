@@ -1,4 +1,4 @@
-"""The folds of an evaluation. They depend on the data, task, split and seed alone."""
+"""From a splitter's division of the rows to a fold that can be trained on."""
 
 from dataclasses import dataclass
 
@@ -7,9 +7,12 @@ import numpy as np
 from ..data.cascade import Integers
 from ..errors import InputError
 from ..mediaeval.tasks import Task
-from .assignment import assign_folds, derive_seed, hold_out_validation
+from ..spec import Spec
+from .assignment import Split, derive_seed, hold_out_validation, subsample
+from .splitters import Division, Metadata
 
-MAX_REPEATS = 100
+_FEWEST_INNER_GROUPS = 3
+_VALIDATION_SLACK = 0.1
 
 
 @dataclass(frozen=True)
@@ -17,51 +20,61 @@ class Fold:
     """Row numbers, each part in a shuffled order."""
 
     name: str
+    repeat: int
     train: Integers
     validation: Integers
     test: Integers
+    groups: Integers
+    """For every row: what a plugin must keep together if it splits its training data."""
     seed: int
 
-
-def require_valid_protocol(task: Task, folds: int, repeats: int, seed: int) -> None:
-    if folds < 2 or not 1 <= repeats <= MAX_REPEATS or seed < 0:
-        raise InputError(
-            f"use at least 2 folds, 1 to {MAX_REPEATS} repeats and a seed of at least 0 "
-            f"(given: {folds}, {repeats} and {seed})"
-        )
-    for name, count in zip(task.classes, np.bincount(task.labels), strict=True):
-        if count < folds:
-            raise InputError(
-                f"class {name} has {count} cascades, too few for {folds} folds; "
-                "use fewer folds or more data"
-            )
-
-
-def plan_folds(task: Task, groups: Integers, folds: int, repeats: int, seed: int) -> list[Fold]:
-    """Every fold of the first repeat, then of the second, and so on."""
-    planned = []
-    for repeat in range(repeats):
-        fold_of = assign_folds(task.labels, groups, folds, derive_seed(seed, repeat))
-        for fold in range(folds):
-            name = f"fold {fold + 1}" + (f" of repeat {repeat + 1}" if repeats > 1 else "")
-            rest, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-            planned.append(
-                plan_fold(name, task, groups, rest, test, derive_seed(seed, repeat, fold))
-            )
-    return planned
+    @property
+    def labelled(self) -> Integers:
+        return np.r_[self.train, self.validation]
 
 
 def plan_fold(
-    name: str, task: Task, groups: Integers, labelled: Integers, test: Integers, seed: int
+    name: str,
+    repeat: int,
+    division: Division,
+    task: Task,
+    metadata: Metadata,
+    spec: Spec,
+    seed: int,
 ) -> Fold:
-    if not len(test):
-        raise InputError(f"{name} would be empty, as the groups are few or uneven; use fewer folds")
-    train, validation = hold_out_validation(task.labels[labelled], groups[labelled], seed)
-    train, validation = labelled[train], labelled[validation]
-    if absent := set(range(len(task.classes))) - set(task.labels[train].tolist()):
+    labels, train, validation = task.labels, division.train, division.validation
+    if absent := set(range(len(task.classes))) - set(labels[train].tolist()):
         raise InputError(
-            f"{name} would have no training cascade of class {task.classes[min(absent)]}, "
-            "which lies in too few groups"
+            f"{name} would have no training cascade of class {task.classes[min(absent)]}; "
+            "choose another split, or leave the class out with --classes"
         )
+    if spec.train_size < 1:
+        train = train[subsample(labels[train], spec.train_size, derive_seed(seed, 0, 0))]
+    if not len(validation):
+        train, validation = _with_validation(train, labels, metadata, spec.validation, seed)
+    can_be_split = len(np.unique(metadata.groups[train])) >= _FEWEST_INNER_GROUPS
     shuffled = np.random.default_rng(seed).permutation
-    return Fold(name, shuffled(train), shuffled(validation), shuffled(test), seed)
+    return Fold(
+        name,
+        repeat,
+        shuffled(train),
+        shuffled(validation),
+        shuffled(division.test),
+        metadata.groups if can_be_split else metadata.twins,
+        seed,
+    )
+
+
+def _with_validation(
+    rows: Integers, labels: Integers, metadata: Metadata, share: float, seed: int
+) -> Split:
+    """Whole groups if that costs little more than the share, and no class is left without."""
+    own = labels[rows]
+    train, held = hold_out_validation(own, metadata.groups[rows], seed, share)
+    classes = len(np.unique(own))
+    lacks_a_class = min(len(np.unique(own[train])), len(np.unique(own[held]))) < classes
+    if lacks_a_class or len(held) > (share + _VALIDATION_SLACK) * len(rows):
+        train, held = hold_out_validation(own, metadata.twins[rows], seed, share)
+    if not len(held) or len(np.unique(own[train])) < classes:
+        raise InputError("too few independent cascades to keep any for validation")
+    return rows[train], rows[held]

@@ -1,25 +1,25 @@
-"""Small named checks that a plugin keeps the contract. They run on simulated cascades."""
+"""Small named checks that a plugin keeps the contract."""
 
-import pickle
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..data.cascade import Cascade, Floats, Integers, build_cascade
-from ..data.pruning import prune
-from ..data.simulator import simulate
+from ..data.cascade import Floats
+from ..data.loading import Data
+from ..data.pruning import first_posts
 from ..errors import ContractError, HarnessError, require_choice
-from ..mediaeval.tasks import make_task
-from ..metrics import scores
-from ..plugin.examples import Examples
-from .configure import configure
-from .model import Fitted, Learner, pickle_items
+from ..metrics import Predictions, score
+from ..spec import TAKEN_BY, Spec, takes
+from . import jobs
+from .bench import SINGLES, Bench, small_experiment
+from .fitting import plan_fit
+from .runner import ModelRunner, Runner
+from .watching import outside_reads
 
+SETTINGS = TAKEN_BY["check"]
 _TOLERANCE = 1e-5
 
 
@@ -44,139 +44,131 @@ def _require_same(first: Floats, second: Floats, otherwise: str) -> None:
     _require(gap <= _TOLERANCE, f"{otherwise} (probabilities differ by up to {gap:.2g})")
 
 
-class _Bench:
-    """A model, a small dataset whose last quarter is held out, and a first fit to compare with."""
-
-    def __init__(self, learner: Learner) -> None:
-        self.learner = learner
-        self.dataset = simulate(cascades=180, seed=1)
-        self.task = make_task(self.dataset, "multiclass")
-        self.held_out = len(self.dataset.ids) * 3 // 4
-
-    @cached_property
-    def items(self) -> list[Any]:
-        return self.learner.featurize(self.dataset.cascades)
-
-    @cached_property
-    def fitted(self) -> Fitted:
-        return self.fit(self.items[: self.held_out], self.task.labels, self.task.classes)
-
-    @cached_property
-    def expected(self) -> Floats:
-        return self.predict(self.items[self.held_out :])
-
-    def fit(self, items: Sequence[Any], labels: Integers, classes: Sequence[str]) -> Fitted:
-        examples = Examples(tuple(items), labels[: len(items)].copy(), np.arange(len(items)))
-        return self.learner.fit(*examples.hold_out(seed=0), classes, seed=0)
-
-    def predict(self, items: Sequence[Any]) -> Floats:
-        return self.learner.predict(self.fitted, items)
+def hook_signatures(bench: Bench) -> None:
+    """The hooks are marked, and name valid arguments without defaults."""
+    # Loading the plugin has checked this, and a failure there is reported under this name.
 
 
-def hook_signatures(bench: _Bench) -> None:
-    """The three hooks are marked, and name valid arguments without defaults."""
-    # Loading the plugin has checked the signatures; what is left is that workers can load it too.
-    pickle.loads(pickle_items(bench.learner.plugin.name, [bench.learner]))
+def reads_only_its_arguments(bench: Bench) -> None:
+    """A plugin that declares SELF_CONTAINED reads no file and no environment variable."""
+    if bench.run.model.plugin.self_contained:
+        fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
+        found = bench.run.finish(bench.run.start(outside_reads, bench.cascades, fit))
+        _require(not found, f"it declares SELF_CONTAINED, but reads {', '.join(found)}")
 
 
-def output_shape(bench: _Bench) -> None:
+def output_shape(bench: Bench) -> None:
     """There is one picklable item per cascade, and one row of probabilities per item."""
-    items = pickle.loads(pickle_items(bench.learner.plugin.name, bench.items))
-    bench.predict(items[bench.held_out :])
-    bench.predict(items[-1:])
+    bench.fit(batches=[bench.fold.test, bench.fold.test[:1]])
 
 
-def repeatable(bench: _Bench) -> None:
+def repeatable(bench: Bench) -> None:
     """The same data and seed give the same probabilities."""
     expected = bench.expected
-    items = bench.learner.featurize(bench.dataset.cascades)
-    again = bench.fit(items[: bench.held_out], bench.task.labels, bench.task.classes)
-    repeated = bench.learner.predict(again, items[bench.held_out :])
-    _require_same(expected, repeated, "a second run differs; draw all randomness from `seed`")
+    again = bench.fit(bench.featurize(bench.cascades, bench.features.alone)).probabilities
+    _require_same(expected, again, "a second run differs; draw all randomness from `seed`")
 
 
-def order_independent(bench: _Bench) -> None:
-    """A prediction does not depend on the order of the items."""
-    backwards = bench.predict(bench.items[bench.held_out :][::-1])[::-1]
-    _require_same(bench.expected, backwards, "reversing the items changed their predictions")
-
-
-def batch_independent(bench: _Bench) -> None:
-    """A prediction does not depend on the other items."""
-    alone = np.concatenate([bench.predict([item]) for item in bench.items[bench.held_out :][:8]])
-    _require_same(bench.expected[:8], alone, "items predicted one at a time differ")
-
-
-def featurize_learns_nothing(bench: _Bench) -> None:
-    """An item is the same whichever cascades are featurized with it."""
-    cascades = bench.dataset.cascades[bench.held_out :][:8]
-    alone = [bench.learner.featurize([cascade])[0] for cascade in cascades]
-    otherwise = "items depend on the other cascades; learn scalers and vocabularies in `fit`"
-    for single, together in zip(alone, bench.items[bench.held_out :], strict=False):
-        # Trees may not notice a small shift, so plain arrays are compared directly as well.
-        if isinstance(single, np.ndarray) and single.dtype.kind in "fiu":
-            same = single.shape == together.shape and np.allclose(single, together, equal_nan=True)
-            _require(same, otherwise)
-    _require_same(bench.expected[:8], bench.predict(alone), otherwise)
-
-
-def tiny_cascades(bench: _Bench) -> None:
-    """Single-node and edgeless cascades can be trained on and predicted."""
-    tiny = bench.learner.featurize([_edgeless(1), _edgeless(2), _edgeless(5)])
-    items = [*tiny, *bench.items[len(tiny) : bench.held_out]]
-    bench.learner.predict(bench.fit(items, bench.task.labels, bench.task.classes), tiny)
-
-
-def _edgeless(size: int) -> Cascade:
-    nodes, counts = np.arange(size), np.zeros(size)
-    follows = np.empty((0, 2), np.int64)
-    cascade = build_cascade(
-        "", -1 - nodes, nodes.astype(np.float64), follows, counts, counts, repairs=Counter()
-    )
-    return prune(cascade, "spread", None)
-
-
-def two_and_three_classes(bench: _Bench) -> None:
-    """The number of columns follows `classes`."""
-    bench.predict(bench.items[bench.held_out :])
-    task = make_task(bench.dataset, "binary")
-    fitted = bench.fit(bench.items[: bench.held_out], task.labels, task.classes)
-    bench.learner.predict(fitted, bench.items[bench.held_out :])
-
-
-def columns_follow_classes(bench: _Bench) -> None:
-    """Columns are in the order of `classes`, whatever those are called."""
-    expected, names = bench.expected, ("a", "b", bench.task.classes[-1])
-    # A plugin that is written for WICO's names may refuse others.
-    with suppress(HarnessError):
-        renamed = bench.fit(bench.items[: bench.held_out], bench.task.labels, names)
-        probabilities = bench.learner.predict(renamed, bench.items[bench.held_out :])
-        swapped = np.abs(expected[:, [0, 2, 1]] - probabilities).sum()
-        kept = np.abs(expected - probabilities).sum()
-        _require(
-            kept <= swapped, "columns are sorted by name; train on `labels`, which are positions"
+def keeps_no_state(bench: Bench) -> None:
+    """A plugin that declares STATELESS is not changed by its earlier fits."""
+    if bench.run.model.plugin.stateless:
+        bench.fit(fold=bench.experiment.folds[1])
+        fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
+        fresh = bench.run.start(
+            jobs.fit_and_predict, fit, bulk=[bench.features.pickled], fresh=True
+        )
+        _require_same(
+            bench.run.finish(fresh).probabilities,
+            bench.fit().probabilities,
+            "it declares STATELESS, but predicts differently after another fit",
         )
 
 
-def chance_on_shuffled_labels(bench: _Bench) -> None:
+def order_independent(bench: Bench) -> None:
+    """A prediction does not depend on the order of the items."""
+    _require_same(bench.expected, bench.backwards, "reversing the items changed their predictions")
+
+
+def batch_independent(bench: Bench) -> None:
+    """A prediction does not depend on the other items."""
+    alone = bench.one_at_a_time
+    _require_same(bench.expected[:SINGLES], alone, "items predicted one at a time differ")
+
+
+def featurize_learns_nothing(bench: Bench) -> None:
+    """An item is the same whichever cascades are featurized with it."""
+    _require(bench.features and not bench.refusal, str(bench.refusal))
+
+
+def tiny_cascades(bench: Bench) -> None:
+    """Single-node and edgeless cascades can be trained on and predicted."""
+    largest = max(bench.cascades, key=lambda cascade: cascade.size)
+    no_edges = replace(largest, follows=largest.follows[:0], edges=largest.edges[:0])
+    cascades, rows = list(bench.cascades), bench.fold.train[:3]
+    for row, size in zip(rows, (1, 2, 5), strict=False):
+        cascades[row] = first_posts(no_edges, size)
+    bench.fit(bench.featurize(cascades, bench.features.alone), batches=[rows])
+
+
+def two_and_three_classes(bench: Bench) -> None:
+    """The number of columns follows `classes`."""
+    _ = bench.expected
+    if len(bench.task.classes) > 2:
+        classes, labels = (bench.task.classes[0], "rest"), bench.task.labels.clip(max=1)
+        bench.fit(task=replace(bench.task, classes=classes, labels=labels))
+
+
+def columns_follow_classes(bench: Bench) -> None:
+    """Columns are in the order of `classes`, whatever those are called."""
+    expected, (*others, last) = bench.expected, bench.task.classes
+    # The last name stays, since some plugins know it. The others sort before it, or else after.
+    for first_letter in "A~":
+        renamed = (*(f"{first_letter}{number:03}" for number in range(len(others))), last)
+        if np.array_equal(np.argsort(renamed), np.argsort(bench.task.classes)):
+            continue
+        # A plugin that is written for certain names may refuse others.
+        with suppress(HarnessError):
+            found = bench.fit(task=replace(bench.task, classes=renamed)).probabilities
+            unsorted = expected[:, np.argsort(np.argsort(bench.task.classes))]
+            kept = np.abs(expected - found).sum()
+            moved = np.abs(unsorted[:, np.argsort(renamed)] - found).sum()
+            _require(
+                kept <= moved, "columns are sorted by name; `labels` are positions in `classes`"
+            )
+        return
+
+
+def chance_on_shuffled_labels(bench: Bench) -> None:
     """Nothing carries labels from one fold to another."""
-    rows = np.arange(len(bench.items))
+    rows = np.arange(len(bench.cascades))
     labels = np.random.default_rng(0).permutation(rows % len(bench.task.classes))
     probabilities = np.empty((len(rows), len(bench.task.classes)))
-    for train, test in Examples(tuple(bench.items), labels, rows).folds(3, seed=0):
-        fitted = bench.fit([bench.items[row] for row in train], labels[train], bench.task.classes)
-        probabilities[test] = bench.learner.predict(fitted, [bench.items[row] for row in test])
-    auc = scores.auc(labels, probabilities)
-    # Chance is 0.5, with a standard error of about 0.05 at this size.
-    _require(auc and auc < 0.68, f"AUC is {auc:.2f} on random labels; keep no state between fits")
+    for fold in bench.experiment.folds:
+        shuffled = replace(bench.task, labels=labels)
+        probabilities[fold.test] = bench.fit(task=shuffled, fold=fold).probabilities
+    auc = score(Predictions(labels, labels, probabilities, rows, rows, rows * 0, rows * 0), "auc")
+    # Chance is 0.5, with a standard error of about 0.6 / sqrt(cascades) at most.
+    is_chance = auc is not None and auc < 0.5 + 2 / np.sqrt(len(rows))
+    _require(is_chance, f"AUC is {auc:.2f} on random labels; keep no state between fits")
 
 
-CHECKS: dict[str, Callable[[_Bench], None]] = {
+def saves_and_loads(bench: Bench) -> None:
+    """A plugin with `save` and `load` hooks predicts the same after them."""
+    if bench.run.model.plugin.saves:
+        outcome = bench.fit(save=True)
+        cascades = [bench.cascades[row] for row in bench.fold.test]
+        again = bench.run.start(jobs.predict, outcome.saved, [cascades], bench.features.alone)
+        _require_same(outcome.probabilities, bench.run.finish(again)[0], "a loaded state differs")
+
+
+CHECKS: dict[str, Callable[[Bench], None]] = {
     function.__name__: function
     for function in (
         hook_signatures,
+        reads_only_its_arguments,
         output_shape,
         repeatable,
+        keeps_no_state,
         order_independent,
         batch_independent,
         featurize_learns_nothing,
@@ -184,26 +176,32 @@ CHECKS: dict[str, Callable[[_Bench], None]] = {
         two_and_three_classes,
         columns_follow_classes,
         chance_on_shuffled_labels,
+        saves_and_loads,
     )
 }
 
 
+@takes(SETTINGS)
 def check(
-    plugin: Any, *, params: Mapping[str, Any] | None = None, only: Sequence[str] = ()
+    plugin: Any, data: Data = None, *, only: Sequence[str] = (), **settings: Any
 ) -> list[Check]:
-    """Run every check, or those named in `only`, without the cache."""
+    """Run every check, or those named in `only`, on a sample of `data` or on simulated cascades."""
+    spec = Spec.of(settings, SETTINGS, data=data)
     for name in only:
         require_choice("check", name, list(CHECKS))
-    try:
-        bench = _Bench(configure([plugin], params, cached=False)[0].learner)
-    except ContractError as error:
-        return [Check("hook_signatures", False, str(error))]
-    checks = []
-    for name in only or CHECKS:
-        outcome = Check(name, True, str(CHECKS[name].__doc__))
+    # One worker, so that a plugin that may share a process always does.
+    with Runner(jobs=1, cached=False) as runner:
         try:
-            CHECKS[name](bench)
-        except (_Failed, HarnessError) as failure:
-            outcome = replace(outcome, passed=False, message=str(failure))
-        checks.append(outcome)
-    return checks
+            (configured,) = runner.configure([plugin], spec)
+        except ContractError as error:
+            return [Check("hook_signatures", False, str(error))]
+        bench = Bench(ModelRunner(runner, configured.model), small_experiment(spec))
+        return [_run(name, bench) for name in CHECKS if name in only or not only]
+
+
+def _run(name: str, bench: Bench) -> Check:
+    try:
+        CHECKS[name](bench)
+    except (_Failed, HarnessError) as failure:
+        return Check(name, False, str(failure))
+    return Check(name, True, str(CHECKS[name].__doc__))

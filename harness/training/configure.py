@@ -5,111 +5,90 @@ A key is a parameter's name, after any number of plugin or role names that narro
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
-from pydantic_core import PydanticSerializationError
 
 from ..errors import InputError, PluginError, unknown_name
-from ..plugin.contract import Plugin
-from ..plugin.finding import load_plugin
-from ..plugin.params import Params, names_plugins
-from .model import Learner, Model
-from .search import Search
+from ..plugin.description import Description
+from ..plugin.finding import Origin, find
+from ..spec import Spec
+from .catalogue import Catalogue
+from .model import AnyModel, Model, Search
 
-MAX_CANDIDATES = 1_000
-
-Address = tuple[tuple[Plugin, str], ...]
+Address = tuple[tuple[Description, str], ...]
 """From the outermost plugin inwards: each plugin, and the parameter that named it."""
 
 
 @dataclass(frozen=True)
 class Configured:
-    learner: Learner
-    params: dict[str, Any]
-    grid: dict[str, list[Any]]
-    """The user's settings that reach this model."""
+    model: AnyModel
+    spec: Spec
+    """With this one plugin, and only the settings that reach it."""
 
 
 def configure(
-    specs: Sequence[Any],
-    params: Mapping[str, Any] | None = None,
-    grid: Mapping[str, Sequence[Any]] | None = None,
-    inner_folds: int = 0,
-    cached: bool = True,
+    catalogue: Catalogue,
+    plugins: Sequence[Any],
+    spec: Spec,
     on_crash: Callable[[PluginError], None] | None = None,
 ) -> list[Configured]:
     """Given `on_crash`, a plugin that crashes on import is reported to it and left out."""
-    if not specs:
+    if not plugins:
         raise InputError("name at least one plugin; harness plugins lists them")
-    params, grid = dict(params or {}), dict(grid or {})
-    if inner_folds < 0 or inner_folds == 1:
-        raise InputError("inner folds must be at least 2, or 0 to select on the validation part")
-    for key, values in grid.items():
-        if key in params:
-            raise InputError(f"{key} has both a fixed value and a grid; give one")
-        if isinstance(values, str) or not isinstance(values, Collection) or not len(values):
-            raise InputError(f"the grid for {key} must be a list of values")
-    if prod(map(len, grid.values())) > MAX_CANDIDATES:
-        raise InputError(f"the grid has more than {MAX_CANDIDATES:,} combinations")
-
-    builders = [_Builder(inner_folds, cached) for _ in specs]
+    builders = [_Builder(catalogue, spec) for _ in plugins]
     configured = []
-    for builder, spec in zip(builders, specs, strict=True):
+    for builder, plugin in zip(builders, plugins, strict=True):
         try:
-            configured.append(builder.top_level(spec, params, grid))
+            configured.append(builder.top_level(find(plugin)))
         except PluginError as error:
             if on_crash is None:
                 raise
             on_crash(error)
     # A plugin that did not load may be the one that a key was meant for.
-    for key in (*params, *grid) if len(configured) == len(specs) else ():
+    for key in (*spec.params, *spec.grid) if len(configured) == len(plugins) else ():
         if not any(key in builder.matched for builder in builders):
             names = set().union(*(b.qualified if "." in key else b.bare for b in builders))
             raise unknown_name("parameter", key, names)
-        if key in grid and not any(key in builder.applied for builder in builders):
+        if key in spec.grid and not any(key in builder.applied for builder in builders):
             raise InputError(f"the grid for {key} has no effect: a more specific key overrides it")
     return configured
 
 
 @dataclass
 class _Builder:
-    inner_folds: int
-    cached: bool
+    catalogue: Catalogue
+    spec: Spec
     matched: set[str] = field(default_factory=set)
     applied: set[str] = field(default_factory=set)
     bare: set[str] = field(default_factory=set)
     qualified: set[str] = field(default_factory=set)
-    plugins: dict[object, Plugin] = field(default_factory=dict)
 
-    def top_level(
-        self, spec: Any, params: dict[str, Any], grid: dict[str, Sequence[Any]]
-    ) -> Configured:
+    def top_level(self, origin: Origin) -> Configured:
+        params, grid = dict(self.spec.params), self.spec.grid
         # A grid over a child's name can bring new parameters, so every combination is looked at.
         for choice in _combinations(grid):
-            self.build(spec, "", (), params | choice)
+            self.build(origin, "", (), params | choice)
         own = {key: list(values) for key, values in grid.items() if key in self.applied}
         choices = _combinations(own)
-        candidates = [self.build(spec, "", (), params | choice) for choice in choices]
-        return Configured(
-            self.search(candidates, choices),
-            {key: value for key, value in params.items() if key in self.applied},
-            own,
-        )
+        candidates = [self.build(origin, "", (), params | choice) for choice in choices]
+        applied = {key: value for key, value in params.items() if key in self.applied}
+        spec = replace(self.spec, plugin=origin.given, params=applied, grid=own)
+        return Configured(self.search(candidates, choices), spec)
 
-    def search(self, candidates: list[Learner], choices: list[dict[str, Any]]) -> Learner:
+    def search(self, candidates: list[AnyModel], choices: list[dict[str, Any]]) -> AnyModel:
         if len(candidates) == 1:
             return candidates[0]
-        return Search(tuple(candidates), tuple(choices), self.inner_folds)
+        named = tuple(dict(Spec(params=choice).plain().params) for choice in choices)
+        return Search(tuple(candidates), named, self.spec.inner_folds)
 
-    def build(self, spec: Any, role: str, outer: Address, settings: dict[str, Any]) -> Learner:
-        identity = spec if isinstance(spec, str) else id(spec)
-        plugin = self.plugins.get(identity) or self.plugins.setdefault(identity, load_plugin(spec))
-        if any(plugin is ancestor for ancestor, _ in outer):
+    def build(
+        self, origin: Origin, role: str, outer: Address, settings: dict[str, Any]
+    ) -> AnyModel:
+        plugin = self.catalogue.describe(origin)
+        if any(plugin.digest == ancestor.digest for ancestor, _ in outer):
             cycle = " -> ".join([*(ancestor.name for ancestor, _ in outer), plugin.name])
             raise InputError(f"plugins cannot contain themselves: {cycle}")
         address = (*outer, (plugin, role))
@@ -120,8 +99,8 @@ class _Builder:
 
     def values_for(self, address: Address, settings: dict[str, Any]) -> dict[str, Any]:
         plugin, role = address[-1]
-        names = plugin.params.model_fields
-        self.bare |= names.keys()
+        names = plugin.params
+        self.bare.update(names)
         self.qualified |= {f"{at}.{name}" for name in names for at in (plugin.name, role) if at}
         winners = {}
         for key in sorted(settings, key=lambda key: _specificity(key, address)):
@@ -135,18 +114,24 @@ class _Builder:
         self.applied.update(winners.values())
         return {name: _plain(settings[key]) for name, key in winners.items()}
 
-    def model(self, address: Address, values: dict[str, Any], settings: dict[str, Any]) -> Learner:
+    def model(self, address: Address, values: dict[str, Any], settings: dict[str, Any]) -> AnyModel:
         plugin = address[-1][0]
-        params = _validate(plugin, values)
-        children: dict[str, Any] = {}
-        for name, declared in plugin.params.model_fields.items():
-            if names_plugins(declared):
-                specs = getattr(params, name)
-                if isinstance(specs, tuple):
-                    children[name] = tuple(self.build(s, name, address, settings) for s in specs)
-                else:
-                    children[name] = self.build(specs, name, address, settings)
-        return Model(plugin, params.model_copy(update=children), self.cached)
+        given = {k: _found(v) if k in plugin.child_params else v for k, v in values.items()}
+        params, origins = self.catalogue.settle(plugin.origin, given)
+        children = {
+            name: tuple(self.build(each, name, address, settings) for each in named)
+            if isinstance(named, tuple)
+            else self.build(named, name, address, settings)
+            for name, named in origins.items()
+        }
+        return Model(plugin, given, params, children)
+
+
+def _found(children: Any) -> Any:
+    """Objects as origins, so that their parent's process need not unpickle them."""
+    if isinstance(children, list | tuple):
+        return [_found(child) for child in children]
+    return children if isinstance(children, str) else find(children)
 
 
 def _specificity(key: str, address: Address) -> tuple[int, bool, bool]:
@@ -160,22 +145,5 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _combinations(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+def _combinations(grid: Mapping[str, Collection[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-
-
-def _validate(plugin: Plugin, values: dict[str, Any]) -> Params:
-    try:
-        params = plugin.params(**values)
-        fields = plugin.params.model_fields
-        params.model_dump_json(exclude={name for name in fields if names_plugins(fields[name])})
-        return params
-    except PydanticSerializationError as error:
-        raise InputError(
-            f"plugin {plugin.name}: parameters must be plain values: {error}"
-        ) from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0]) if problem["loc"] else "parameters"
-        given = f"={values[name]}" if name in values else ""
-        raise InputError(f"plugin {plugin.name}: {name}{given}: {problem['msg']}") from None

@@ -13,8 +13,6 @@ import numpy as np
 from ..data.cascade import Floats, Integers
 from ..metrics.confusion import mcc_of
 
-DECISIONS = ("mcc", "argmax")
-
 # Leaves a model that only knows the class shares with the majority class, not with rounding noise.
 _LEAST_SKILL = 1e-6
 

@@ -1,114 +1,105 @@
-"""Fit on one part, predict another: the one path that `evaluate` and `submit` both take."""
+"""What workers are asked to do. `evaluate`, `submit`, `train`, `predict` and `check` share it."""
 
 import pickle
-import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from ..data.cascade import Cascade, Floats, Integers
-from ..errors import CascadeError, HarnessError, InputError
-from ..mediaeval.tasks import Task
 from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
-from ..running.backend import Backend
-from ..splits.folds import Fold
-from .decision import Rule, fit_rule
-from .model import Learner, pickle_items
-
-# Seeding and thread limits are process-wide, and a Dask worker may run jobs in several threads.
-_ONE_JOB_AT_A_TIME = threading.Lock()
+from .assembly import assemble, pickle_items
+from .model import AnyModel
+from .outline import outline
+from .state import Learner, Saved
 
 
 @dataclass(frozen=True)
-class _Job:
+class Side:
+    """Rows of the features, with their labels and groups."""
+
+    rows: Integers
+    labels: Integers
+    groups: Integers
+
+
+@dataclass(frozen=True)
+class Fit:
     """Holds no label of a test row."""
 
-    learner: Learner
     classes: tuple[str, ...]
-    fold: Fold
-    labels: tuple[Integers, Integers]
-    groups: tuple[Integers, Integers]
+    seed: int
+    train: Side
+    validation: Side
+    batches: Sequence[Integers]
+    """The rows of each call of `predict`."""
+    save: bool = False
 
 
 @dataclass(frozen=True)
 class Outcome:
     probabilities: Floats
+    """Of all batches, end to end."""
     validation_probabilities: Floats
-    chosen: dict[str, Any]
+    chosen: dict[str, str]
     curves: dict[str, list[float]]
     seconds: float
-
-    def rule(self, name: str, task: Task, fold: Fold) -> Rule:
-        labels = task.labels[fold.train], task.labels[fold.validation]
-        return fit_rule(name, *labels, self.validation_probabilities)
+    saved: Saved | None
 
 
-def featurize(learner: Learner, ids: Sequence[str], cascades: Sequence[Cascade]) -> list[Any]:
-    try:
-        return learner.featurize(cascades)
-    except CascadeError as error:
-        named = (key for key, c in zip(ids, cascades, strict=True) if c is error.cascade)
-        where = f"cascade {next(named, 'of its own making')}"
-        raise InputError(f"plugin {learner.plugin.name}: {where}: {error}") from None
+def _items(learner: Learner, cascades: Sequence[Cascade], alone: bool) -> list[Any]:
+    if alone:
+        return [learner.featurize([cascade])[0] for cascade in cascades]
+    return learner.featurize(cascades)
 
 
-def train_folds(
-    backend: Backend,
-    learner: Learner,
-    items: Sequence[Any],
-    task: Task,
-    groups: Integers,
-    folds: Sequence[Fold],
-    keep: Callable[[Fold, Outcome], None],
-) -> None:
-    """Hand each outcome to `keep` as it arrives, then raise the first failure, if any."""
-    jobs = []
-    for fold in folds:
-        labels = task.labels[fold.train], task.labels[fold.validation]
-        # Fresh numbers, so that gaps between them tell nothing of the test part.
-        numbers = np.unique(groups[np.r_[fold.train, fold.validation]], return_inverse=True)[1]
-        parts = numbers[: len(fold.train)], numbers[len(fold.train) :]
-        jobs.append(pickled(learner, _Job(learner, task.classes, fold, labels, parts)))
-    failures = []
-    for index, outcome in backend.run(_run, jobs, pickle_items(learner.plugin.name, items)):
-        if isinstance(outcome, HarnessError):
-            failures.append(type(outcome)(f"{learner.plugin.name}, {folds[index].name}: {outcome}"))
-        else:
-            keep(folds[index], outcome)
-    if failures:
-        raise failures[0]
+def featurize(
+    model: AnyModel, cascades: Sequence[Cascade], alone: bool, outlined: Sequence[int]
+) -> tuple[bytes, list[Any]]:
+    """The pickled items, and outlines of some. `alone` gives each cascade a call of its own."""
+    learner = assemble(model)
+    items = _items(learner, cascades, alone)
+    pickled = pickle_items(learner.name, items)
+    with blaming(learner.name, "comparing what featurize returned"):
+        return pickled, [outline(items[row]) for row in outlined]
 
 
-def pickled(learner: Learner, value: object) -> bytes:
-    with blaming(learner.plugin.name, "pickling"):
-        return bytes(cloudpickle.dumps(value))
+def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes) -> Outcome:
+    learner = assemble(model)
+    # Each job has its own copy, so nothing that one fold does to an item reaches the next.
+    items = _unpickled(learner, features)
+    train, validation = (
+        Examples(tuple(items[row] for row in side.rows), side.labels, side.groups)
+        for side in (fit.train, fit.validation)
+    )
+    start = time.perf_counter()
+    fitted = learner.fit(train, validation, fit.classes, fit.seed)
+    on_validation = learner.predict(fitted, validation.items)
+    on_batches = [learner.predict(fitted, [items[row] for row in rows]) for rows in fit.batches]
+    return Outcome(
+        np.concatenate([np.empty((0, len(fit.classes))), *on_batches]),
+        on_validation,
+        fitted.chosen,
+        fitted.curves,
+        time.perf_counter() - start,
+        learner.save(fitted) if fit.save else None,
+    )
 
 
-def _run(pickled_job: bytes, features: bytes) -> Outcome:
-    from threadpoolctl import threadpool_limits
+def predict(
+    model: AnyModel, saved: Saved, batches: Sequence[Sequence[Cascade]], alone: bool
+) -> Any:
+    """The probabilities of each batch."""
+    learner = assemble(model)
+    features = [pickle_items(learner.name, _items(learner, batch, alone)) for batch in batches]
+    return [learner.predict(saved, _unpickled(learner, [each])) for each in features]
 
-    with _ONE_JOB_AT_A_TIME:
-        job: _Job = pickle.loads(pickled_job)
-        # Each job has its own copy, so nothing that one fold does to an item reaches the next.
-        items = pickle.loads(features)
-        freeze(items)
-        fold, learner = job.fold, job.learner
-        train, validation = (
-            Examples(tuple(items[row] for row in rows), labels, groups)
-            for rows, labels, groups in zip(
-                (fold.train, fold.validation), job.labels, job.groups, strict=True
-            )
-        )
-        start = time.perf_counter()
-        # One thread everywhere, so that sums, and so predictions, do not depend on the workers.
-        with threadpool_limits(1):
-            fitted = learner.fit(train, validation, job.classes, fold.seed)
-            on_validation = learner.predict(fitted, validation.items)
-            on_test = learner.predict(fitted, [items[row] for row in fold.test])
-        seconds = time.perf_counter() - start
-        return Outcome(on_test, on_validation, fitted.chosen, fitted.curves, seconds)
+
+def _unpickled(learner: Learner, features: Sequence[bytes]) -> list[Any]:
+    with blaming(learner.name, "unpickling what featurize returned"):
+        items = [item for part in features for item in pickle.loads(part)]
+    freeze(items)
+    return items

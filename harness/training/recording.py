@@ -1,111 +1,132 @@
 """Scoring the finished folds of a model, and recording how they came about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..metrics import scores
-from ..metrics.confusion import confusions
-from ..metrics.intervals import auc_interval, mcc_interval
-from ..plugin.params import typed
-from ..results.schema import DataRecord, FoldRecord, ModelRecord, ProtocolRecord, Repeat, Result
-from ..running.versions import versions
+from ..files import shareable
+from ..metrics import METRICS, Predictions, estimate, score
+from ..results.schema import (
+    Cascades,
+    DataRecord,
+    FoldRecord,
+    ModelRecord,
+    Result,
+    Rows,
+    SplitRecord,
+    predictions_of,
+)
+from ..running.libraries import versions
+from ..spec import MODEL, Spec
+from ..splits.audit import audit
 from ..splits.experiment import Experiment
 from ..splits.folds import Fold
-from .configure import Configured
+from .decision import Rule
+from .fitting import rule_of
 from .jobs import Outcome
-
-
-def data_record(dataset: Dataset) -> DataRecord:
-    return DataRecord.model_validate(dataset, from_attributes=True)
-
-
-def model_record(model: Configured, inner_folds: int, decision: str) -> ModelRecord:
-    plugin = model.learner.plugin
-    return ModelRecord(
-        name=plugin.name,
-        spec=plugin.spec,
-        digest=plugin.digest,
-        params=model.learner.describe(),
-        given=typed(model.params),
-        grid=typed(model.grid),
-        inner_folds=inner_folds,
-        decision=decision,
-    )
+from .runner import ModelRunner
 
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def record(experiment: Experiment, model: ModelRecord, outcomes: Mapping[str, Outcome]) -> Result:
-    task, dataset, groups = experiment.task, experiment.dataset, experiment.groups
-    repeats = [
-        _repeat(experiment, folds, known.tolist(), outcomes, model.decision)
-        for folds, known in zip(experiment.repeats, experiment.known_accounts, strict=True)
-    ]
-    labels = task.labels
-    predicted = [np.array(repeat.predicted) for repeat in repeats]
-    probabilities = [np.array(repeat.probabilities) for repeat in repeats]
-    matrices = [confusions(labels, each, groups * 0, len(task.classes))[0] for each in predicted]
-    return Result(
-        created=now(),
-        model=model,
-        data=data_record(dataset),
-        protocol=ProtocolRecord(**vars(experiment.protocol)),
-        versions=versions(),
-        mcc=float(np.mean([scores.mcc(labels, each) for each in predicted])),
-        mcc_interval=mcc_interval(labels, predicted, groups),
-        auc=float(np.array([scores.auc(labels, each) for each in probabilities]).mean()),
-        auc_interval=auc_interval(labels, probabilities, groups),
-        accuracy=float(np.mean([scores.accuracy(labels, each) for each in predicted])),
-        classes=list(task.classes),
-        confusion=np.sum(matrices, axis=0).tolist(),
-        audit=experiment.audit,
-        ids=list(dataset.ids),
-        labels=labels.tolist(),
-        sizes=[cascade.size for cascade in dataset.cascades],
-        groups=groups.tolist(),
-        repeats=repeats,
+def whole_spec(experiment: Experiment, configured: Spec) -> Spec:
+    return replace(experiment.spec, **configured.values(MODEL)).plain()
+
+
+def data_record(dataset: Dataset) -> DataRecord:
+    return DataRecord(
+        name=shareable(dataset.name),
+        fingerprint=dataset.fingerprint,
+        bare_fingerprint=dataset.with_features(()).fingerprint,
+        simulated=dataset.simulated,
     )
 
 
-def _repeat(
-    experiment: Experiment,
-    folds: Sequence[Fold],
-    known_accounts: list[int],
-    outcomes: Mapping[str, Outcome],
-    decision: str,
-) -> Repeat:
-    task = experiment.task
-    fold_of, predicted = np.empty((2, len(task.labels)), np.int64)
-    probabilities = np.empty((len(task.labels), len(task.classes)))
-    records = []
-    for number, fold in enumerate(folds):
-        outcome, truth = outcomes[fold.name], task.labels[fold.test]
-        rule = outcome.rule(decision, task, fold)
-        decided = rule.decide(outcome.probabilities)
-        fold_of[fold.test], predicted[fold.test] = number, decided
-        probabilities[fold.test] = outcome.probabilities
-        records.append(
-            FoldRecord(
-                seed=fold.seed,
-                mcc=scores.mcc(truth, decided),
-                auc=scores.auc(truth, outcome.probabilities),
-                accuracy=scores.accuracy(truth, decided),
-                chosen=typed(outcome.chosen),
-                weights=rule.weights.tolist(),
-                offsets=rule.offsets.tolist(),
-                curves={name: list(points) for name, points in outcome.curves.items()},
-                seconds=outcome.seconds,
-            )
-        )
-    return Repeat(
-        fold_of=fold_of.tolist(),
-        probabilities=probabilities.tolist(),
-        predicted=predicted.tolist(),
-        known_accounts=known_accounts,
-        folds=records,
+def model_record(run: ModelRunner) -> ModelRecord:
+    return ModelRecord(
+        name=run.name,
+        params=dict(Spec(params=run.model.describe()).shared().params),
+        from_object=any(each.origin.pickled for each in run.plugins),
+        digest=run.model.key(),
+        code=run.later_code(),
+        environment=run.runner.environment,
+    )
+
+
+def record(
+    experiment: Experiment, spec: Spec, run: ModelRunner, outcomes: Sequence[Outcome]
+) -> Result:
+    """`outcomes` are those of `experiment.folds`."""
+    task, folds = experiment.task, experiment.folds
+    pairs = list(zip(outcomes, folds, strict=True))
+    rules = [rule_of(outcome, spec.decision, task, fold) for outcome, fold in pairs]
+    cascades = Cascades(
+        ids=list(experiment.ids),
+        labels=task.labels.tolist(),
+        sizes=[cascade.size for cascade in experiment.cascades],
+        groups=experiment.metadata.groups.tolist(),
+    )
+    rows = _rows(experiment, outcomes, rules)
+    predictions = predictions_of(cascades, rows, [fold.repeat for fold in folds])
+    return Result(
+        created=now(),
+        spec=spec,
+        model=model_record(run),
+        data=data_record(experiment.dataset),
+        test_data=data_record(experiment.test) if experiment.test else None,
+        split=SplitRecord(
+            description=experiment.description,
+            notes=experiment.notes,
+            given=experiment.given_digest,
+            protocol=experiment.protocol,
+        ),
+        versions=versions(run.usage.libraries.items()),
+        scores={name: found for name in METRICS if (found := estimate(predictions, name))},
+        classes=list(task.classes),
+        audit=audit(experiment.dataset, experiment),
+        cascades=cascades,
+        folds=[
+            _fold_record(fold, outcome, rule, predictions.take(predictions.fold == number))
+            for number, ((outcome, fold), rule) in enumerate(zip(pairs, rules, strict=True))
+        ],
+        rows=rows,
+    )
+
+
+def _rows(experiment: Experiment, outcomes: Sequence[Outcome], rules: Sequence[Rule]) -> Rows:
+    folds = experiment.folds
+    parts: dict[str, list[Any]] = {
+        "cascade": [fold.test for fold in folds],
+        "fold": [np.full(len(fold.test), number) for number, fold in enumerate(folds)],
+        "predicted": [r.decide(o.probabilities) for r, o in zip(rules, outcomes, strict=True)],
+        "probabilities": [outcome.probabilities for outcome in outcomes],
+        "known_accounts": [experiment.accounts.known(fold.labelled, fold.test) for fold in folds],
+    }
+    columns = {name: np.concatenate(each) for name, each in parts.items()}
+    repeat = np.array([fold.repeat for fold in folds])[columns["fold"]]
+    order = np.lexsort((columns["cascade"], repeat))
+    return Rows(**{name: column[order].tolist() for name, column in columns.items()})
+
+
+def _fold_record(fold: Fold, outcome: Outcome, rule: Rule, own: Predictions) -> FoldRecord:
+    has_every_class = len(np.unique(own.labels)) == own.classes
+    return FoldRecord(
+        repeat=fold.repeat,
+        seed=fold.seed,
+        train=len(fold.train),
+        validation=len(fold.validation),
+        mcc=score(own, "mcc") or 0,
+        auc=score(own, "auc") if has_every_class else None,
+        accuracy=score(own, "accuracy") or 0,
+        chosen=outcome.chosen,
+        weights=rule.weights.tolist(),
+        offsets=rule.offsets.tolist(),
+        curves={name: list(points) for name, points in outcome.curves.items()},
+        seconds=outcome.seconds,
     )

@@ -12,7 +12,7 @@ import harness
 
 from ..data.samples import BIG, POSTS
 from ..data.workbooks import workbook
-from ..helpers import evaluate, plugin, write_files, write_plugin, write_zip
+from ..helpers import plugin, write_files, write_zip
 
 CLASSES = ["5g_corona_conspiracy", "other_conspiracy", "non_conspiracy"]
 
@@ -104,20 +104,11 @@ def test_a_deadline_makes_no_duplicates(small):
     assert harness.submit("prior", dataset, until="0s").duplicates == 1
 
 
-def test_provenance_and_expected_range(small):
-    path = write_plugin()
-    assert harness.submit(path, small).expected is None
-    (result,) = evaluate(path, small, out="results")
-    written = harness.submit(path, small)
-    assert (
-        written.expected.low
-        < result.mcc_interval[0]
-        < result.mcc_interval[1]
-        < written.expected.high
-    )
-    assert harness.submit(path, small, params={"pause": 1e-9}).expected is None
+def test_provenance(small):
+    written = harness.submit("prior", small, seed=3)
     stored = json.loads(written.path.with_suffix(".json").read_text())
-    assert (stored["version"], stored["data"]["fingerprint"]) == (1, small.fingerprint)
+    assert (stored["version"], stored["data"]["fingerprint"]) == (2, small.fingerprint)
+    assert (stored["spec"]["plugin"], stored["spec"]["seed"]) == ("prior", 3)
     assert (stored["ids"], stored["probabilities"]) == (
         list(small.test_ids),
         written.probabilities.tolist(),

@@ -1,6 +1,7 @@
 """The contract, from the plugin's side and from the harness's."""
 
 import json
+import shlex
 from dataclasses import fields
 from pathlib import Path
 from typing import Literal
@@ -10,42 +11,43 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 
 import harness
-from harness.training.configure import configure
 
 from ..helpers import (
     PLUGIN_FILE,
     evaluate,
     journal,
+    models,
     plugin,
     probabilities,
     write_files,
     write_plugin,
 )
 
-SEEN = []
-
 
 def test_plugins_see_no_ids_no_class_order_and_cannot_write(small):
     def featurize(cascades):
-        SEEN.append(cascades)
+        names = [field.name for field in fields(cascades[0])]
+        assert names[:6] == ["accounts", "times", "friends", "followers", "follows", "edges"]
+        assert names[6:] == ["node_features", "cascade_features", "has_accounts"]
+        assert not any(getattr(cascades[0], name).flags.writeable for name in names[:6])
         return [c.times.copy() for c in cascades]
 
     def fit(train, validation):
         for array in train.items[0], train.labels, validation.groups:
             assert not array.flags.writeable
         assert (np.diff(train.labels) < 0).any()
-        with pytest.raises(IndexError):
-            train.take([-1])
         return 1
 
     evaluate(
         plugin(featurize=featurize, fit=fit, predict=lambda items: [[1, 0, 0]] * len(items)), small
     )
-    cascade = SEEN[0][0]
-    names = [field.name for field in fields(cascade)]
-    assert names == ["accounts", "times", "friends", "followers", "follows", "edges"]
-    assert not any(getattr(cascade, name).flags.writeable for name in names)
     assert np.count_nonzero(np.diff(small.labels)) > 25
+
+
+@pytest.mark.parametrize("rows", [[-1], [True, False], [True] * 4])
+def test_examples_refuse_rows_that_numpy_would_misread(rows):
+    with pytest.raises(IndexError):
+        harness.Examples(("a", "b", "c"), np.arange(3), np.arange(3)).take(rows)
 
 
 def test_one_folds_changes_to_items_do_not_reach_the_next(small):
@@ -59,7 +61,7 @@ def test_one_folds_changes_to_items_do_not_reach_the_next(small):
         return [[1, 0, 0] if "label" in item else [0, 0, 1] for item in items]
 
     scribbler = plugin(featurize=lambda cascades: [{} for _ in cascades], fit=fit, predict=predict)
-    assert set(evaluate(scribbler, small)[0].repeats[0].predicted) == {2}
+    assert set(evaluate(scribbler, small)[0].rows.predicted) == {2}
 
 
 @pytest.mark.parametrize(
@@ -111,46 +113,6 @@ def test_a_failing_plugin_is_named_and_the_others_finish(cli, small_zip, old, ne
     assert [result.plugin for result in harness.read_results()] == ["prior"]
 
 
-@pytest.mark.parametrize("old", ["import os, time", "time.sleep(params.pause)"])
-def test_the_others_finish_after_a_failed_import_or_a_dead_worker(small, old):
-    path = write_plugin(old=old, new="import nothing_here" if "import" in old else "os._exit(3)")
-    with pytest.raises(harness.PluginError, match=r"loading crashed|worker process died") as caught:
-        evaluate([path, "prior"], small, jobs=2)
-    assert [result.plugin for result in caught.value.results] == ["prior"]
-
-
-def test_folds_finished_before_a_crash_are_kept(small):
-    path = write_plugin(
-        old="time.sleep(params.pause)", new="assert len(open('journal').readlines()) != 3"
-    )
-    with pytest.raises(harness.PluginError, match="fold 3"):
-        evaluate(path, small, params={"journal": "journal"})
-    evaluate(path, small, params={"journal": "journal"})
-    assert len(journal()) == 4
-
-
-@pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize(
-    ("spec", "files"),
-    [
-        ("./a/model.py", {"a/model.py": "from knob import POWER\n", "a/knob.py": ""}),
-        ("./box", {"box/__init__.py": "from .knob import POWER\n", "box/knob.py": ""}),
-        (
-            "./bag/model.py",
-            {"bag/model.py": "from .knob import POWER\n", "bag/knob.py": "", "bag/__init__.py": ""},
-        ),
-    ],
-)
-def test_editing_a_module_of_a_plugin_invalidates_its_work(small, spec, files, jobs):
-    main, knob = list(files)[:2]
-    source = files[main] + PLUGIN_FILE.replace("/ c.size)", "/ c.size) ** POWER")
-    results = []
-    for power in 1, 2:
-        write_files(".", files | {main: source, knob: f"POWER = {power}"})
-        results += evaluate(spec, small, jobs=jobs, out="results")
-    assert np.abs(probabilities(results[0]) - probabilities(results[1])).max() > 0.01
-
-
 LAZY_HELPER = PLUGIN_FILE.replace(
     "    return [np.log1p(len", "    from knob import POWER\n    return [POWER * np.log1p(len"
 )
@@ -160,27 +122,9 @@ def test_two_plugins_each_get_their_own_helper(small):
     for folder, power in ("a", 0), ("b", 1):
         write_files(folder, {"model.py": LAZY_HELPER, "knob.py": f"POWER = {power}"})
     results = evaluate(["a/model.py", "b/model.py"], small)
-    spread = {r.model.spec: np.ptp(probabilities(r)) > 0.01 for r in results}
+    spread = {r.spec.plugin: np.ptp(probabilities(r)) > 0.01 for r in results}
     assert spread == {"a/model.py": False, "b/model.py": True}
     assert {entry.label for entry in harness.compare(results).boards[0].entries} == spread.keys()
-
-
-@pytest.mark.parametrize("helper", ["lazy_knob", "early_knob"])
-def test_editing_a_helper_elsewhere_on_the_path_invalidates_too(small, helper):
-    source = f"import sys\nsys.path.insert(0, {str(Path('lib').resolve())!r})\n"
-    source += f"import {helper}\n" * (helper == "early_knob") + LAZY_HELPER.replace("knob", helper)
-    spread = []
-    for power in "0", "1.0":
-        write_files(".", {"models/m.py": source, f"lib/{helper}.py": f"POWER = {power}"})
-        spread.append(np.ptp(probabilities(evaluate("models/m.py", small)[0])) > 0.01)
-    assert spread == [False, True]
-
-
-def test_outputs_beside_a_plugin_are_not_its_source(small):
-    Path("__init__.py").touch()
-    for _ in range(2):
-        evaluate(write_plugin(), small, params={"journal": "journal"}, out="results")
-    assert len(journal()) == 3
 
 
 def test_an_estimators_settings_are_checked_before_training(small):
@@ -190,6 +134,52 @@ def test_an_estimators_settings_are_checked_before_training(small):
     ] == {"grid": [1, 2]}
     with pytest.raises(harness.InputError, match="'max_depth' parameter"):
         evaluate(model, small, params={"max_depth": "deep"})
+
+
+def test_an_estimators_tuples_are_parameters_and_survive_the_command(small_zip, cli):
+    source = """
+from sklearn.neural_network import MLPClassifier
+import harness
+plugin = harness.from_estimator(MLPClassifier((3, 2), tol=1e9), lambda c: [c.size / 99])
+"""
+    write_files(".", {"net.py": source})
+    key = "hidden_layer_sizes"
+    for settings, resolved in (
+        ({}, [3, 2]),
+        ({"params": {key: (4,)}}, [4]),
+        ({"grid": {key: [(4,), (2, 2)]}}, {"grid": [[4], [2, 2]]}),
+    ):
+        (result,) = evaluate("net.py", small_zip, folds=2, **settings)
+        assert cli(*shlex.split(result.command)[1:], "--out", len(str(resolved))).code == 0
+        (again,) = harness.read_results(str(len(str(resolved))))
+        assert (again.model.params[key], again.rows) == (resolved, result.rows)
+
+
+def test_a_grid_over_an_object_featurizes_once(small):
+    def describe(cascade):
+        with Path("journal").open("a") as calls:
+            print(1, file=calls)
+        return [cascade.size]
+
+    model = harness.from_estimator(ExtraTreesClassifier(2), describe)
+    evaluate(model, small, folds=2)
+    once = len(journal())
+    evaluate(model, small, folds=2, grid={"max_depth": [1, 2, 3]})
+    assert len(journal()) == 2 * once
+
+
+def test_childrens_curves_and_choices_are_reported(small):
+    class Params(harness.Params):
+        width: int = 1
+
+    def fit(train, classes, log):
+        log(loss=len(train))
+        return plugin().fit(train, classes)
+
+    gate = plugin(fit=fit, Params=Params, GRID={"width": [1, 2]})
+    params = {"gate": gate, "specialist": "prior"}
+    (fold, _) = evaluate("two_stage", small, folds=2, params=params)[0].folds
+    assert (fold.curves, fold.chosen) == ({"gate.loss": [fold.train]}, {"gate.width": "1"})
 
 
 def test_an_estimator_from_a_notebook_runs_in_workers_and_repeats(small):
@@ -211,15 +201,13 @@ def test_typed_text_becomes_typed_values():
         name: str = ""
 
     typed = {"width": "16", "depth": "None", "sizes": "1, 2", "quick": "True", "name": "3"}
-    described = configure([plugin(Params=Params)], typed)[0].learner.describe()
+    described = models([plugin(Params=Params)], **typed)[0].describe()
     assert described == {"width": 16, "depth": None, "sizes": [1, 2], "quick": True, "name": "3"}
 
 
 def test_the_most_specific_key_wins():
     settings = {"gate.epochs": 3, "gcn.epochs": 2, "epochs": 1, "gate": "gcn", "specialist": "gcn"}
-    dgcnn, gcn, stages = (
-        m.learner.describe() for m in configure(["dgcnn", "gcn", "two_stage"], settings)
-    )
+    dgcnn, gcn, stages = (m.describe() for m in models(["dgcnn", "gcn", "two_stage"], **settings))
     assert [dgcnn["epochs"], gcn["epochs"], stages["gate.epochs"], stages["specialist.epochs"]] == [
         1,
         2,
@@ -240,13 +228,13 @@ def test_a_grid_chooses_the_value_that_predicts_best(small, inner_folds):
     (result,) = evaluate(
         plugin(Params=Params, predict=predict), small, grid=grid, inner_folds=inner_folds
     )
-    assert [fold.chosen for fold in result.repeats[0].folds] == [{"majority": "0.6"}] * 3
-    assert np.allclose(probabilities(result)[0, :, 2], 0.6)
+    assert [fold.chosen for fold in result.folds] == [{"majority": "0.6"}] * 3
+    assert np.allclose(probabilities(result)[:, 2], 0.6)
 
 
 def test_the_papers_unit_search_is_the_default_and_can_be_fixed():
-    assert configure(["malstm_fcn"])[0].learner.describe()["units"] == {"grid": [8, 16, 32]}
-    assert configure(["malstm_fcn"], {"units": 4})[0].learner.describe()["units"] == 4
+    assert models(["malstm_fcn"])[0].describe()["units"] == {"grid": [8, 16, 32]}
+    assert models(["malstm_fcn"], units=4)[0].describe()["units"] == 4
 
 
 def test_two_stage_multiplies_and_trains_the_specialist_on_conspiracies_only(small):
@@ -264,15 +252,11 @@ def test_two_stage_multiplies_and_trains_the_specialist_on_conspiracies_only(sma
     assert np.allclose(probabilities(result), [0.1, 0.3, 0.6])
 
 
-def test_ensemble_averages_and_shares_its_members_features(small):
-    path = write_plugin(
-        old="    return [np.log1p",
-        new="    print(0, file=open('journal', 'a'))\n    return [np.log1p",
-    )
+def test_ensemble_averages(small):
+    path = write_plugin()
     members = evaluate([path, "prior"], small)
     (together,) = evaluate("ensemble", small, params={"members": f"{path},prior"})
     assert np.allclose(probabilities(together), sum(map(probabilities, members)) / 2, atol=0.003)
-    assert len(journal()) == 1
 
 
 def test_stacking_ignores_a_member_that_only_memorises(small):
@@ -298,4 +282,4 @@ def test_cycles_are_refused(params):
     with pytest.raises(
         harness.InputError, match=r"cannot contain themselves: two_stage -> .*two_stage"
     ):
-        configure(["two_stage"], params)
+        models(["two_stage"], **params)

@@ -51,17 +51,21 @@ import harness
 
 @harness.hookimpl
 def read_dataset(path):
+    if path.stem == "crash":
+        __import__("os")._exit(0)
     if path.suffix == ".count":
         return harness.simulate(int(path.read_text()))
 """
     install("counts", "harness.readers", {"counts": "count_reader"}, {"count_reader.py": reader})
-    write_files(".", {"data.count": "30", "data.other": "30", "bad.count": "x"})
+    write_files(".", {"data.count": "30", "data.other": "30", "bad.count": "x", "crash.count": "1"})
     dataset = harness.load("data.count", prune="none")
     assert (dataset.name, len(dataset.ids), dataset.prune) == ("data.count", 20, "none")
-    with pytest.raises(harness.InputError, match="no dataset found"):
+    with pytest.raises(harness.InputError, match=r"data\.other"):
         harness.load("data.other")
     with pytest.raises(harness.PluginError, match="reader counts failed"):
         harness.load("bad.count")
+    with pytest.raises(harness.PluginError, match="reader counts ended its process"):
+        harness.load("crash.count")
 
 
 def test_every_public_name_resolves():

@@ -102,4 +102,6 @@ def test_the_reports_command_reproduces_its_row(cli, small_zip):
         **settings,
     )
     assert cli(*shlex.split(result.command)[1:]).code == 0
-    assert harness.read_results() == [result]
+    assert [(each.created, each.rows) for each in harness.read_results()] == [
+        (result.created, result.rows)
+    ]

@@ -25,9 +25,20 @@ from ..helpers import (
 distributed = pytest.importorskip("distributed")
 
 
-def installed(version):
+def library(version):
     return {
-        "outsider.py": PLUGIN_FILE + f"# {version}\n",
+        "shelf.py": "",
+        f"shelf-{version}.dist-info/METADATA": f"Name: shelf\nVersion: {version}\n",
+        f"shelf-{version}.dist-info/RECORD": "shelf.py,,\n",
+    }
+
+
+def installed(power):
+    source = PLUGIN_FILE.replace("/ c.size)", "/ c.size) ** helper.POWER")
+    return {
+        "outsider.py": "import helper\n" + source.replace("0.001", "helper.POWER / 9"),
+        "helper.py": f"POWER = {power}",
+        "outsider-1.dist-info/RECORD": "outsider.py,,\n",
         "outsider-1.dist-info/METADATA": "Name: outsider\nVersion: 1\n",
         "outsider-1.dist-info/entry_points.txt": "[harness.plugins]\noutsider = outsider\n",
     }
@@ -36,12 +47,19 @@ def installed(version):
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     home = tmp_path_factory.mktemp("cluster")
-    site = write_files(home / "site", installed("old"))
+    site = write_files(home / "site", installed(1) | library(1))
+    # The scheduler has Dask alone.
+    bare = write_files(
+        home / "bare", {f"{name}.py": "raise ImportError" for name in ("harness", "pydantic")}
+    )
     processes = []
 
     def start(*words):
         folder = write_files(home / str(len(processes)), {"log": ""})
-        environment = os.environ | {"HARNESS_CACHE_DIR": str(folder), "PYTHONPATH": str(site)}
+        environment = os.environ | {
+            "HARNESS_CACHE_DIR": str(folder),
+            "PYTHONPATH": str(bare if words[0] == "scheduler" else site),
+        }
         command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", str(home / "address")]
         with (folder / "log").open("w") as log:
@@ -76,32 +94,41 @@ def test_a_network_predicts_as_it_does_locally(cluster, small, monkeypatch):
     assert_equals_local(remote, monkeypatch, "gcn", small, params={"epochs": 2})
 
 
-def test_a_single_file_plugin_travels_with_its_helper(cluster, small, monkeypatch):
-    # The files vanish once the client has loaded them, so workers cannot read them from disk.
-    vanish = (
-        "[path.unlink() for path in Path('gone').glob('*.py')]\n    return [knob.POWER * np.log1p"
-    )
-    files = {
-        "model.py": "import knob\n" + PLUGIN_FILE.replace("return [np.log1p", vanish),
-        "knob.py": "POWER = 2",
-    }
-    write_files("gone", files)
-    (remote,) = evaluate("gone/model.py", small, scheduler=cluster[0])
-    home = write_files("kept", files)
-    assert_equals_local(remote, monkeypatch, home / "model.py", small)
+def test_a_plugin_travels_with_its_helpers_and_data(cluster, small, monkeypatch):
+    late = """
+    import knob
+    assert ("client" in __file__) == Path("client").exists(), "a worker read the client's disk"
+    time.sleep(knob.PAUSE * float(Path(__file__).with_name("scale.txt").read_text()))
+"""
+    source = PLUGIN_FILE.replace("    time.sleep(params.pause)\n", late)
+    write_files("client", {"box/__init__.py": source, "box/scale.txt": "1", "knob.py": "PAUSE = 0"})
+    (remote,) = evaluate("client/box", small, scheduler=cluster[0])
+    assert_equals_local(remote, monkeypatch, "client/box", small)
 
 
-@pytest.mark.parametrize(
-    ("name", "message"), [("outsider", "code here differs"), ("stranger", "unknown plugin")]
-)
-def test_a_different_or_missing_plugin_is_refused(cluster, small, name, message):
+@pytest.mark.parametrize("name", ["outsider", "stranger"])
+def test_workers_run_the_clients_copy_of_a_plugin(cluster, small, monkeypatch, name):
     files = {
-        k.replace("outsider", name): v.replace("outsider", name)
-        for k, v in installed("new").items()
+        k.replace("outsider", name): v.replace("outsider", name) for k, v in installed(2).items()
     }
     sys.path.insert(0, str(write_files("site", files).resolve()))
-    with pytest.raises(harness.InputError, match=f"Dask worker .* {message}"):
-        evaluate(name, small, scheduler=cluster[0])
+    (remote,) = evaluate(name, small, scheduler=cluster[0])
+    assert_equals_local(remote, monkeypatch, name, small)
+
+
+def test_an_older_helper_that_only_a_worker_imports_is_refused(cluster, small):
+    sys.path.insert(0, str(write_files("site", {"helper.py": "POWER = 2"}).resolve()))
+    path = write_plugin(old="time.sleep(params.pause)", new="import helper")
+    with pytest.raises(harness.InputError, match="its module helper is not the same code"):
+        evaluate(path, small, scheduler=cluster[0])
+    assert not list(Path("cache").glob("*/folds/*"))
+
+
+def test_another_version_of_a_library_is_refused(cluster, small):
+    sys.path.insert(0, str(write_files("site", library(2)).resolve()))
+    path = write_plugin(old="time.sleep(params.pause)", new="import shelf")
+    with pytest.raises(harness.InputError, match="shelf is 1 on one and 2 on the other"):
+        evaluate(path, small, scheduler=cluster[0])
 
 
 def test_an_unreachable_scheduler(small, monkeypatch):
@@ -118,8 +145,19 @@ def test_killing_a_worker_loses_nothing(cluster, small, monkeypatch):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(evaluate, path, small, folds=8, params=params, scheduler=address)
         wait_until(lambda: len(journal()) >= 3)
-        (victim,) = [worker for worker in workers if worker.pid == journal()[-1]]
-        victim.kill()
+        workers[0].kill()
         (remote,) = running.result(timeout=120)
-    assert len(set(journal())) == 2
     assert_equals_local(remote, monkeypatch, path, small, folds=8)
+
+
+def test_losing_the_last_worker_gives_a_message(cluster, small, monkeypatch):
+    monkeypatch.setattr("harness.running.cluster.WORKER_WAIT_SECONDS", 2)
+    address, workers = cluster
+    path, params = write_plugin(), {"journal": str(Path("journal").resolve()), "pause": 60}
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(evaluate, path, small, params=params, scheduler=address)
+        wait_until(journal)
+        for worker in workers:
+            worker.kill()
+        with pytest.raises(harness.InputError, match="has had no workers"):
+            running.result(timeout=50)

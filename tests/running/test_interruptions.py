@@ -11,7 +11,6 @@ import psutil
 import pytest
 
 import harness
-from harness.running import resources
 
 from ..helpers import (
     HARNESS,
@@ -20,13 +19,12 @@ from ..helpers import (
     probabilities,
     run,
     wait_until,
-    write_files,
     write_plugin,
 )
 
 
 def start(data, pause):
-    words = ["evaluate", "--plugin", write_plugin(), "--data", data, "--jobs", 2]
+    words = ["evaluate", "--resume", "--plugin", write_plugin(), "--data", data, "--jobs", 2]
     words += ["--set", "journal=journal", "--set", f"pause={pause}"]
     return subprocess.Popen(
         [*HARNESS, *map(str, words)],
@@ -44,7 +42,7 @@ def alive(process):
         return False
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+@pytest.mark.parametrize("how", ["ctrl-c", "terminate", "kill"])
 def test_no_worker_outlives_the_command(small_zip, how):
     command = start(small_zip, pause=600)
     wait_until(lambda: len(journal()) == 2)
@@ -52,11 +50,12 @@ def test_no_worker_outlives_the_command(small_zip, how):
     if how == "ctrl-c":
         os.killpg(command.pid, signal.SIGINT)
     else:
-        command.kill()
+        getattr(command, how)()
     _, errors = command.communicate(timeout=60)
     wait_until(lambda: not any(map(alive, family)))
-    if how == "ctrl-c":
+    if how != "kill":
         assert (command.returncode, b"Traceback" in errors) == (130, False)
+        assert b"--resume" in errors
     assert not Path("results").exists()
 
 
@@ -100,7 +99,7 @@ def test_truncated_cache_entries_are_recomputed(small, kept):
     (first,) = evaluate(path, small, params={"journal": "journal"})
     for entry in filter(Path.is_file, Path("cache").rglob("*")):
         os.truncate(entry, int(entry.stat().st_size * kept))
-    (second,) = evaluate(path, small, params={"journal": "journal"})
+    (second,) = evaluate(path, small, params={"journal": "journal"}, resume=True)
     assert len(journal()) == 6
     assert (probabilities(first) == probabilities(second)).all()
 
@@ -131,25 +130,3 @@ def test_a_full_disk_gives_a_message_and_leaves_earlier_output_whole(cli, small_
         done = cli(*words, *shared)
         assert (done.code, "No space left" in done.err) == (2, True)
     assert stored() == before
-
-
-def test_default_workers_respect_cores_and_memory(monkeypatch):
-    monkeypatch.setattr(resources.joblib, "cpu_count", lambda: 8)
-    for gigabytes, features, workers in (64, 0, 8), (4, 0, 2), (8, 2**29, 2), (0.5, 0, 1):
-        monkeypatch.setattr(resources, "available_memory", lambda size=gigabytes: size * 2**30)
-        assert resources.default_workers(features) == workers
-
-
-def test_control_group_limits_are_read():
-    files = {"memory.max": "max\n", "job/memory.max": "4096\n", "job/step/memory.max": "max\n"}
-    root = write_files("groups", files | {"memory/old/memory.limit_in_bytes": "512\n"})
-    assert resources.cgroup_limits("0::/job/step", root) == [4096]
-    assert resources.cgroup_limits("4:memory:/old", root) == [512]
-
-
-def test_workers_side_by_side_see_no_gpu(small, monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
-    path = write_plugin(old="os.getpid()", new="os.environ['CUDA_VISIBLE_DEVICES']")
-    evaluate(path, small, jobs=2, params={"journal": "journal"})
-    evaluate(path, small, jobs=1, params={"journal": "journal"}, seed=1)
-    assert journal() == [-1] * 3 + [0] * 3

@@ -1,3 +1,7 @@
+import os
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -5,15 +9,32 @@ import harness
 from harness.plugin import registry
 from harness.training.checks import CHECKS
 
-from ..helpers import plugin, softmax
+from ..helpers import plugin, softmax, write_plugin
 
 sound = plugin()
-MEMORY = {}
 
 
-def remember(train, classes):
-    MEMORY.update(zip((item.tobytes() for item in train.items), train.labels, strict=True))
-    return len(classes)
+def remembering():
+    memory = {}
+
+    def fit(train, classes):
+        memory.update(zip((item.tobytes() for item in train.items), train.labels, strict=True))
+        Path("memory").write_bytes(pickle.dumps(recall() | memory))
+        return len(classes)
+
+    def recall():
+        return pickle.loads(Path("memory").read_bytes()) if Path("memory").exists() else {}
+
+    def predicting(known):
+        def predict(state, items):
+            labels = known()
+            return np.eye(state)[[labels.get(item.tobytes(), 0) for item in items]]
+
+        return predict
+
+    shared = {"featurize": lambda cascades: [c.accounts for c in cascades], "fit": fit}
+    in_memory = plugin(**shared, predict=predicting(lambda: memory), STATELESS=True)
+    return in_memory, plugin(**shared, predict=predicting(recall))
 
 
 def standardised(cascades):
@@ -39,20 +60,61 @@ FAULTY = {
     "columns_follow_classes": plugin(
         fit=lambda train, classes: sound.fit(train, classes)[np.argsort(classes)]
     ),
-    "chance_on_shuffled_labels": plugin(
-        featurize=lambda cascades: [c.accounts for c in cascades],
-        fit=remember,
-        predict=lambda state, items: np.eye(state)[
-            [MEMORY.get(item.tobytes(), 0) for item in items]
-        ],
+    "keeps_no_state": remembering()[0],
+    "chance_on_shuffled_labels": remembering()[1],
+    "reads_only_its_arguments": plugin(
+        fit=lambda train, classes: sound.fit(train, classes) * int(os.environ.get("SCALE", 1)),
+        SELF_CONTAINED=True,
     ),
+    "saves_and_loads": plugin(save=lambda state: state.round(), load=lambda saved: saved),
 }
+DECLARED = {"STATELESS": True, "SELF_CONTAINED": True}
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_each_check_catches_its_faulty_plugin_and_passes_a_sound_one(name):
+def test_each_check_catches_its_faulty_plugin(name):
     assert [(c.name, c.passed) for c in harness.check(FAULTY[name], only=[name])] == [(name, False)]
-    assert [c.passed for c in harness.check(sound, only=[name])] == [True]
+
+
+@pytest.mark.parametrize(
+    "more", [{}, DECLARED | {"save": lambda state: state, "load": lambda saved: saved}]
+)
+def test_a_sound_plugin_passes_every_check(more):
+    assert [check.passed for check in harness.check(plugin(**more))] == [True] * len(CHECKS)
+
+
+def test_a_file_that_is_read_on_import_is_not_self_contained():
+    Path("config.json").write_text("1")
+    path = write_plugin(
+        old="import harness", new="import harness; open('config.json')", declares=DECLARED
+    )
+    (check,) = harness.check(path, only=["reads_only_its_arguments"])
+    assert (check.passed, check.message.endswith("the file config.json")) == (False, True)
+
+
+def test_a_plugin_may_write_on_its_items_as_it_may_in_evaluate(cli, small_zip):
+    source = """
+from types import SimpleNamespace
+import numpy as np
+import harness
+
+@harness.hookimpl
+def featurize(cascades):
+    return [SimpleNamespace(size=c.size) for c in cascades]
+
+@harness.hookimpl
+def fit(train, classes):
+    for item, label in zip(train.items, train.labels):
+        item.y = label
+    return len(classes)
+
+@harness.hookimpl
+def predict(state, items):
+    return np.eye(state)[[getattr(item, "y", 0) for item in items]]
+"""
+    Path("graphs.py").write_text(source)
+    done = cli("check", "--plugin", "graphs.py", "--data", small_zip)
+    assert (done.code, f"on a sample of {small_zip}" in done.out) == (0, True)
 
 
 @pytest.mark.parametrize(

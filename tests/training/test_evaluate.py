@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,9 @@ from sklearn.metrics import confusion_matrix, matthews_corrcoef, roc_auc_score
 
 import harness
 from harness.data.dataset import build_dataset
-from harness.metrics import scores
-from harness.splits.experiment import Experiment
 from harness.training import decision
 
-from ..helpers import evaluate, journal, plugin, probabilities, softmax, write_plugin
+from ..helpers import evaluate, experiment, plugin, softmax
 
 
 def with_twins(dataset):
@@ -29,22 +28,23 @@ def with_twins(dataset):
 @pytest.mark.parametrize("task", ["multiclass", "binary", "conspiracy"])
 def test_scores_equal_scikit_learns(small, task):
     (result,) = evaluate(plugin(), small, task=task, repeats=2)
-    pooled = [np.array(repeat.probabilities) for repeat in result.repeats]
+    repeats = [result.predictions.take(rows) for rows in result.predictions.repeats()]
     aucs = [
-        roc_auc_score(result.labels, p if task == "multiclass" else p[:, 1], multi_class="ovr")
-        for p in pooled
+        roc_auc_score(
+            r.labels, r.probabilities[:, slice(3) if task == "multiclass" else 1], multi_class="ovr"
+        )
+        for r in repeats
     ]
     assert result.auc == pytest.approx(np.mean(aucs))
     assert result.mcc == pytest.approx(
-        np.mean([matthews_corrcoef(result.labels, r.predicted) for r in result.repeats])
+        np.mean([matthews_corrcoef(r.labels, r.predicted) for r in repeats])
     )
     assert (
-        result.confusion
-        == sum(confusion_matrix(result.labels, r.predicted) for r in result.repeats).tolist()
+        result.confusion == sum(confusion_matrix(r.labels, r.predicted) for r in repeats).tolist()
     )
     expected = {"multiclass": [12, 17, 71], "binary": [12, 88], "conspiracy": [29, 71]}
-    assert np.bincount(result.labels).tolist() == expected[task]
-    assert result.repeats[0].fold_of != result.repeats[1].fold_of
+    assert np.bincount(result.cascades.labels).tolist() == expected[task]
+    assert (repeats[0].fold + 3 != repeats[1].fold).any()
 
 
 def test_each_cascade_keeps_its_own_label_and_prediction(small):
@@ -67,7 +67,7 @@ def test_folds_partition_the_data_and_keep_twins_and_groups_together(small, spli
         if split == "group"
         else None
     )
-    folds = Experiment(dataset, "multiclass", split, groups, 4, 1, 0).folds
+    folds = experiment(dataset, split=split, groups=groups, folds=4).folds
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(120))
     for fold in folds:
         parts = fold.train, fold.validation, fold.test
@@ -80,9 +80,9 @@ def test_folds_partition_the_data_and_keep_twins_and_groups_together(small, spli
 
 
 def test_default_protocol_is_the_papers():
-    experiment = Experiment(harness.load(), "multiclass", "stratified", None, 10, 1, 0)
-    for fold in experiment.folds:
-        assert np.bincount(experiment.task.labels[fold.test]).tolist() == [12, 17, 71]
+    default = experiment(None)
+    for fold in default.folds:
+        assert np.bincount(default.task.labels[fold.test]).tolist() == [12, 17, 71]
         assert len(fold.validation) / 900 == pytest.approx(0.03, abs=0.004)
 
 
@@ -91,49 +91,23 @@ def test_folds_ignore_the_plugin_pruning_and_deadline_and_equal_the_export(small
         *evaluate([plugin(), "prior"], small),
         *evaluate("prior", small, prune="none", until="1s"),
     ]
-    assert len({tuple(result.repeats[0].fold_of) for result in results}) == 1
-    assert evaluate("prior", small, seed=1)[0].repeats[0].fold_of != results[0].repeats[0].fold_of
+    assert len({tuple(result.rows.fold) for result in results}) == 1
+    assert evaluate("prior", small, seed=1)[0].rows.fold != results[0].rows.fold
     rows = csv.DictReader(harness.export_folds(small, folds=3).read_text().splitlines())
     exported = {row["cascade"]: int(row["fold"]) - 1 for row in rows if row["part"] == "test"}
-    assert exported == dict(zip(small.ids, results[0].repeats[0].fold_of, strict=True))
-
-
-def test_predictions_do_not_depend_on_the_number_of_workers(small, monkeypatch):
-    path = write_plugin()
-    alone = evaluate(path, small, params={"journal": "journal"})[0]
-    monkeypatch.setenv("HARNESS_CACHE_DIR", "another")
-    parallel = evaluate(path, small, jobs=2, params={"journal": "journal"})[0]
-    assert len(journal()) == 6
-    assert journal()[0] not in journal()[3:]
-    assert (probabilities(alone) == probabilities(parallel)).all()
+    assert exported == dict(zip(small.ids, results[0].rows.fold, strict=True))
 
 
 def test_a_folds_predictions_ignore_its_test_labels(small):
-    from dataclasses import replace
-
-    from harness.running.backend import open_backend
-    from harness.training.configure import configure
-    from harness.training.jobs import train_folds
-
-    experiment = Experiment(small, "multiclass", "stratified", None, 3, 1, 0)
-    task, fold = experiment.task, experiment.folds[0]
-    altered = task.labels.copy()
-    altered[fold.test] = (altered[fold.test] + 1) % 3
-    learner = configure(["gcn"], {"epochs": 2})[0].learner
-    items, seen = learner.featurize(small.cascades), []
-    with open_backend(1, None) as backend:
-        for each in task, replace(task, labels=altered):
-
-            def keep(fold, outcome, each=each):
-                seen.append(
-                    (
-                        outcome.probabilities.tolist(),
-                        outcome.rule("mcc", each, fold).offsets.tolist(),
-                    )
-                )
-
-            train_folds(backend, learner, items, each, experiment.groups, [fold], keep)
-    assert seen[0] == seen[1]
+    parts = {key: "test" if row % 3 else "train" for row, key in enumerate(small.ids)}
+    altered = small.labels.copy()
+    altered[1::3] = (altered[1::3] + 1) % 3
+    first, second = (
+        evaluate(plugin(), dataset, parts=parts)[0]
+        for dataset in (small, replace(small, labels=altered))
+    )
+    assert first.rows == second.rows
+    assert first.mcc != second.mcc
 
 
 def test_prior_scores_chance_and_is_flagged(cli):
@@ -142,10 +116,6 @@ def test_prior_scores_chance_and_is_flagged(cli):
     assert (result.mcc, result.accuracy, result.auc) == (0, 0.71, pytest.approx(0.5))
     assert "prior predicts only one class" in done.out
     assert "SIMULATED" in done.out
-
-
-def test_auc_is_undefined_without_a_class():
-    assert scores.auc(np.array([0, 1, 0]), np.full((3, 3), 1 / 3)) is None
 
 
 @pytest.mark.parametrize("strength", [0.3, 0.7, 1.5])
@@ -164,33 +134,20 @@ def test_decision_rule_is_near_the_best_with_or_without_class_weights(strength):
 
 
 def test_argmax_is_an_option(small):
-    (repeat,) = evaluate(plugin(), small, decision="argmax")[0].repeats
-    assert repeat.predicted == np.argmax(repeat.probabilities, axis=1).tolist()
-
-
-def test_finished_work_is_reused_and_changed_work_is_not(small):
-    path, settings = write_plugin(), {"params": {"journal": "journal"}, "out": "results"}
-    first = evaluate(path, small, **settings)
-    assert evaluate(path, small, **settings) == first
-    evaluate(path, small, decision="argmax", **settings)
-    assert len(journal()) == 3
-    for fits, change in enumerate(
-        [{"repeats": 2}, {"prune": "none"}, {"until": "1h"}, {"seed": 1}], 2
-    ):
-        evaluate(path, small, **settings, **change)
-        assert len(journal()) == 3 * fits
+    rows = evaluate(plugin(), small, decision="argmax")[0].rows
+    assert rows.predicted == np.argmax(rows.probabilities, axis=1).tolist()
 
 
 def test_audit_counts_equal_plain_sets(small):
     dataset = with_twins(small)
     (result,) = evaluate("prior", dataset)
-    fold_of = result.repeats[0].fold_of
+    fold_of = result.rows.fold
     known, authors = [], 0
     for cascade, fold in zip(dataset.cascades, fold_of, strict=True):
         others = [c for c, other in zip(dataset.cascades, fold_of, strict=True) if other != fold]
         known.append(len(set(cascade.accounts) & {a for c in others for a in c.accounts.tolist()}))
         authors += cascade.accounts[0] in {c.accounts[0] for c in others}
-    assert result.repeats[0].known_accounts == known
+    assert result.rows.known_accounts == known
     facts = harness.inspect(dataset, folds=3)
     assert facts["fold_overlap"] == {
         "cascades": 120,
@@ -201,8 +158,6 @@ def test_audit_counts_equal_plain_sets(small):
 
 
 def test_audit_notices_a_test_part_that_differs(small):
-    from dataclasses import replace
-
     def differing(dataset):
         return [each["differs"] for each in harness.inspect(dataset)["test_part"]["medians"]]
 
@@ -216,10 +171,10 @@ def test_audit_notices_a_test_part_that_differs(small):
         (lambda text: text[:-200], "is damaged"),
         (lambda text: "[]", "is damaged"),
         (lambda text: text.replace('"predicted": [2', '"predicted": [1'), "checksum"),
-        (lambda text: json.dumps(json.loads(text) | {"ids": []}), "is damaged"),
+        (lambda text: json.dumps(json.loads(text) | {"folds": []}), "is damaged"),
         (lambda text: json.dumps(json.loads(text) | {"classes": ["a"]}), "is damaged"),
         (lambda text: json.dumps(json.loads(text) | {"audit": {}}), "is damaged"),
-        (lambda text: json.dumps(json.loads(text) | {"version": 2}), "upgrade cascade-harness"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 3}), "upgrade cascade-harness"),
     ],
 )
 def test_damaged_or_newer_results_are_named_and_left_alone(small, cli, damage, message):

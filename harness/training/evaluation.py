@@ -1,0 +1,119 @@
+"""One model on one experiment's folds, picking up whatever it may from earlier commands."""
+
+import secrets
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from pathlib import Path
+
+from ..errors import HarnessError
+from ..notices import tell
+from ..results.schema import Result
+from ..results.storage import SUFFIX, read_result, result_prefix, write_result
+from ..running import cache
+from ..splits.experiment import Experiment
+from ..splits.folds import Fold
+from .configure import Configured
+from .featurizing import Features, guarded_features
+from .fitting import plan_fit, start_fit
+from .jobs import Outcome
+from .recording import record, whole_spec
+from .runner import ModelRunner, Runner
+
+
+class Evaluation:
+    def __init__(
+        self,
+        runner: Runner,
+        experiment: Experiment,
+        configured: Configured,
+        folder: Path | None,
+        title: str = "",
+    ) -> None:
+        experiment.require_enough_of_each_class()
+        self.experiment, self.spec = experiment, whole_spec(experiment, configured.spec)
+        self.run = ModelRunner(runner, configured.model)
+        self.title = title or self.run.name
+        self._folder = None if runner.debug else folder
+        self._key = cache.digest(experiment.key, configured.model.key())
+        identity = cache.digest(
+            self._key, self.spec.repeats, self.spec.decision, runner.environment
+        )
+        self._prefix = f"{result_prefix(self.run.name, self.spec.task)}{identity[:12]}-"
+        # Folds are filed under their attempt, so that resuming never mixes in an older one's.
+        self._attempt: str | None = self.run.recall("attempts", self._key)
+        self.outcomes: dict[str, Outcome] = {}
+
+    def stored(self) -> Result | None:
+        """An earlier command's result, if it may stand for this evaluation."""
+        # A result may be older than the attempt that is to be resumed.
+        is_trusted = self.run.may_reuse and (self.run.self_contained or not self._attempt)
+        if not self._folder or not is_trusted or not self._folder.is_dir():
+            return None
+        paths = (path for path in self._folder.iterdir() if path.name.startswith(self._prefix))
+        found = (read_result(path) for path in paths if path.name.endswith(SUFFIX))
+        current = [result for result in found if self.run.is_current(result.model.code)]
+        if not current:
+            return None
+        latest = max(current, key=lambda result: result.created)
+        tell(f"{self.title}: reused its result of {latest.created}.")
+        return latest.model_copy(update={"spec": self.spec})
+
+    def finish(self, on_fold: Callable[[], None] | None = None) -> Result:
+        experiment, features = self.experiment, None
+        if self._attempt:
+            self._recall_folds()
+        else:
+            self._attempt = secrets.token_hex()
+            self.run.store("attempts", self._key, self._attempt)
+            features = self._features()
+        total = len(experiment.folds)
+        if on_fold is None and len(self.outcomes) < total:
+            on_fold = self.run.runner.bars.add(self.title, len(self.outcomes), total)
+        if unfinished := [fold for fold in experiment.folds if fold.name not in self.outcomes]:
+            self._train(unfinished, features or self._features(), on_fold or (lambda: None))
+        outcomes = [self.outcomes[fold.name] for fold in experiment.folds]
+        result = record(experiment, self.spec, self.run, outcomes)
+        if self._folder:
+            # Other predictions under the same settings are another result, not a replacement.
+            content = cache.digest(*(outcome.probabilities.tobytes() for outcome in outcomes))
+            write_result(self._folder / f"{self._prefix}{content[:6]}{SUFFIX}", result)
+        return result
+
+    def _features(self) -> Features:
+        return guarded_features(self.run, self.experiment.ids, self.experiment.cascades)
+
+    def _fold_key(self, fold: Fold) -> str:
+        return cache.digest(self._attempt, fold.seed, fold.test.tobytes())
+
+    def _recall_folds(self) -> None:
+        for fold in self.experiment.folds:
+            if outcome := self.run.recall("folds", self._fold_key(fold)):
+                self.outcomes[fold.name] = outcome
+        if self.outcomes:
+            tell(
+                f"{self.title}: reused {len(self.outcomes)} of {len(self.experiment.folds)} folds."
+            )
+
+    def _train(self, folds: list[Fold], features: Features, advance: Callable[[], None]) -> None:
+        """Keeps every fold that finishes, and then raises the first failure, if any."""
+        task = self.experiment.task
+        failures: dict[int, HarnessError] = {}
+        started = {
+            start_fit(self.run, plan_fit(task, fold, [fold.test]), features.pickled): number
+            for number, fold in enumerate(folds)
+        }
+        for future in as_completed(started):
+            fold = folds[started[future]]
+            if failures and future.cancelled():
+                continue
+            try:
+                self.outcomes[fold.name] = outcome = self.run.finish(future)
+            except HarnessError as error:
+                failures[started[future]] = type(error)(f"{self.title}, {fold.name}: {error}")
+                for other in started:
+                    other.cancel()
+            else:
+                self.run.store("folds", self._fold_key(fold), outcome)
+                advance()
+        if failures:
+            raise failures[min(failures)]

@@ -1,0 +1,76 @@
+"""The one fit of `submit` and `train`, by the code that fits each fold of `evaluate`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..data.cascade import Integers
+from ..errors import HarnessError, InputError
+from ..spec import Spec
+from ..splits.experiment import Experiment
+from ..splits.folds import Fold
+from ..splits.known import Accounts
+from ..splits.splitters import Division
+from .decision import Rule
+from .featurizing import Features, guarded_features
+from .fitting import plan_fit, rule_of, start_fit
+from .forecast import Evidence, find_evidence
+from .jobs import Outcome
+from .recording import whole_spec
+from .runner import ModelRunner, Runner
+
+
+class FinalFit:
+    """On all labelled cascades, or on the training part of fold `number`, counted from 1."""
+
+    def __init__(self, runner: Runner, plugin: Any, spec: Spec, number: int | None = None) -> None:
+        self.experiment = experiment = Experiment(spec)
+        (configured,) = runner.configure([plugin], spec)
+        self.spec, self.run = (
+            whole_spec(experiment, configured.spec),
+            ModelRunner(runner, configured.model),
+        )
+        if number is None and experiment.spec.split == "given":
+            # A published test part must not be trained on unasked.
+            if len(experiment.folds) > 1:
+                raise InputError("the given split has several folds; harness train takes --fold N")
+            number = 1
+        if number is not None and not 1 <= number <= len(experiment.folds):
+            raise InputError(f"--fold must be from 1 to {len(experiment.folds)}, not {number}")
+        self.fold: Fold = self._whole() if number is None else experiment.folds[number - 1]
+        self.cascades = experiment.dataset.cascades if number is None else experiment.cascades
+
+    def _whole(self) -> Fold:
+        rows = np.arange(len(self.experiment.ids))
+        return self.experiment.plan("the final fit", Division(rows, rows[:0]))
+
+    @cached_property
+    def features(self) -> Features:
+        return guarded_features(self.run, self.experiment.ids, self.cascades)
+
+    @cached_property
+    def accounts(self) -> Integers:
+        """The keys of those that it is trained on."""
+        return Accounts(self.cascades).of(self.fold.labelled)
+
+    def fit(
+        self, results: Path, more: Sequence[bytes] = (), batches: Sequence[Integers] = ()
+    ) -> tuple[Outcome, Rule, Evidence | None]:
+        """Predicts `batches` of rows, which go on into `more` features. Without any, it saves."""
+        run, experiment = self.run, self.experiment
+        fit = plan_fit(experiment.task, self.fold, batches, save=not batches)
+        advance = run.runner.bars.add(run.name, 0, 1)
+        started = start_fit(run, fit, self.features.pickled, *more)
+        is_uncut = experiment.cutoff is None
+        evidence = find_evidence(
+            results, run, experiment, self.spec, self.features if is_uncut else None
+        )
+        try:
+            outcome = run.finish(started)
+        except HarnessError as error:
+            raise type(error)(f"{run.name}, {self.fold.name}: {error}") from None
+        advance()
+        return outcome, rule_of(outcome, self.spec.decision, experiment.task, self.fold), evidence
