@@ -38,7 +38,9 @@ def follow(page):
         assert done.returncode == 0, code + done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("page", ["plugins.md", "commands.md", "hooks.md", "predicting.md", "tables.md"])
+@pytest.mark.parametrize(
+    "page", ["plugins.md", "commands.md", "hooks.md", "predicting.md", "tables.md"]
+)
 def test_examples_run(page):
     follow(page)
 
