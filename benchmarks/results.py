@@ -11,7 +11,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.report.wording import with_interval
+from harness.metrics import Estimate
+from harness.report.wording import estimate_cell
 
 from .measure import HARNESS, command, row
 
@@ -54,7 +55,7 @@ def main() -> None:
             )
         (result,) = json.loads(run.output)["results"]
         scores = (
-            with_interval(*(result[s + end] for end in ("", "_low", "_high")))
+            estimate_cell(Estimate(*(result[s + end] for end in ("", "_low", "_high"))))
             for s in ("mcc", "auc")
         )
         predicted = sum(map(any, zip(*result["confusion"], strict=True)))

@@ -14,6 +14,12 @@ def compare(
     style: Annotated[
         str, Option("--format", metavar="NAME", help="table, markdown, latex, csv or json.")
     ] = "table",
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What to rank and test by: mcc, f1, auc or accuracy.")
+    ] = "mcc",
+    against: Annotated[
+        str | None, Option(metavar="MODEL", help="Test against this model instead of the best.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Rank stored results and test their differences."""
@@ -21,7 +27,7 @@ def compare(
     from ..report.terminal import print_comparison
 
     require_choice("format", style, ["table", *EXPORTS])
-    comparison = harness.compare(folder)
+    comparison = harness.compare(folder, metric=metric, against=against)
     if export := EXPORTS.get("json" if as_json else style):
         print(export(comparison), end="")
     else:

@@ -62,6 +62,7 @@ def _row(result: Any) -> dict[str, Any]:
         "command": result.command,
         "notes": result.split.notes,
         "classes": result.classes,
+        "per_class": result.class_summary(),
         "confusion": result.confusion,
         "folds": [fold.model_dump(exclude={"curves"}) for fold in result.folds],
     }

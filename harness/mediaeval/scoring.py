@@ -88,8 +88,8 @@ def score(
     if not known:
         return Score(task, size, undetermined, ids is not None, simulated)
     rows = _predictions(known, predicted)
-    overall = {metric: estimate(rows, metric) for metric in _METRICS}
-    by_class = dict(zip(codes, per_class(rows), strict=True))
+    overall = {metric: estimate(rows, metric, as_trained=True) for metric in _METRICS}
+    by_class = dict(zip(codes, per_class(rows, as_trained=True), strict=True))
     return Score(task, size, undetermined, True, simulated, overall, by_class)
 
 

@@ -1,6 +1,7 @@
 """Scores, intervals and paired tests, from predictions alone."""
 
 from .estimates import (
+    METRIC_NAMES,
     METRICS,
     ClassScores,
     Estimate,
@@ -15,6 +16,7 @@ from .significance import SIGNIFICANCE, Difference, differences
 
 __all__ = [
     "METRICS",
+    "METRIC_NAMES",
     "SIGNIFICANCE",
     "ClassScores",
     "Difference",

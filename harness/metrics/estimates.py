@@ -11,7 +11,8 @@ from .jackknife import Jackknife, mean_of_defined, scores_of_repeat, variance_of
 from .predictions import Predictions
 from .uncertainty import Evidence, effective_count
 
-METRICS = ("mcc", "f1", "auc", "accuracy")
+METRIC_NAMES = {"mcc": "MCC", "f1": "macro-F1", "auc": "AUC", "accuracy": "accuracy"}
+METRICS = tuple(METRIC_NAMES)
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ def score(predictions: Predictions, metric: str) -> float | None:
     return None if np.isnan(value) else value
 
 
-def estimate(predictions: Predictions, metric: str) -> Estimate | None:
+def estimate(predictions: Predictions, metric: str, *, as_trained: bool = False) -> Estimate | None:
+    """`as_trained` asks about this one predictor, and not the model trained on other data."""
     jackknife = Jackknife(predictions)
-    evidence = Evidence.of(predictions, metric, jackknife)
+    evidence = Evidence.of(predictions, metric, jackknife, as_trained)
     margin = evidence.uncertainty(np.bincount(jackknife.unit)).margin()
     class_sizes = np.unique(predictions.labels, return_counts=True)[1] / len(jackknife.repeats)
     # All but accuracy hang on the rarest class.
@@ -60,9 +62,9 @@ def estimate(predictions: Predictions, metric: str) -> Estimate | None:
     return _interval(float(evidence.scores.value), float(margin), cascades, lowest)
 
 
-def per_class(predictions: Predictions) -> list[ClassScores]:
+def per_class(predictions: Predictions, *, as_trained: bool = False) -> list[ClassScores]:
     jackknife = Jackknife(predictions)
-    evidence = Evidence.of(predictions, "per class", jackknife)
+    evidence = Evidence.of(predictions, "per class", jackknife, as_trained)
     labels, predicted = predictions.labels, predictions.predicted
     own = count(
         labels,

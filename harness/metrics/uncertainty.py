@@ -52,13 +52,17 @@ class Evidence:
     """From 1 for a model at chance level, to 0 for one that other training data would not move."""
 
     @classmethod
-    def of(cls, predictions: Predictions, metric: str, jackknife: Jackknife) -> Evidence:
+    def of(
+        cls, predictions: Predictions, metric: str, jackknife: Jackknife, as_trained: bool = False
+    ) -> Evidence:
         scores = jackknife.leave_out(predictions, metric)
         mcc = scores if metric == "mcc" else jackknife.leave_out(predictions, "mcc")
         cascades = effective_count(np.bincount(predictions.cascade, jackknife.weights))
         strength = float(cascades * max(float(mcc.value), 0) ** 2)
         hard, soft = (jackknife.leave_out(predictions, kind) for kind in ("recall", "soft recall"))
-        return cls(metric, scores, (hard, soft), 1 / (1 + strength / _HALF_LEARNT))
+        return cls(
+            metric, scores, (hard, soft), 0 if as_trained else 1 / (1 + strength / _HALF_LEARNT)
+        )
 
     def __sub__(self, other: Evidence) -> Evidence:
         # A model counts as much as its score varies, so a constant baseline counts for nothing.

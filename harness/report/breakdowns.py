@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.cascade import Floats, Integers
-from ..data.pruning import format_duration, parse_duration
-from ..metrics.confusion import confusions, mcc_of
-from ..results.comparison import model_label, setting
+from ..data.cascade import Floats
+from ..data.pruning import format_duration
+from ..metrics import score
+from ..results.comparison import setting
+from ..results.naming import deadline, model_label, title
 from ..results.schema import Result
 
 Curves = dict[str, tuple[Floats, Floats]]
@@ -18,18 +19,19 @@ _ROC_POINTS = 101
 _FEWEST_IN_A_BIN = 20
 
 
-def _stacked(result: Result) -> tuple[Integers, Floats]:
-    """Labels and probabilities of all repeats, end to end."""
-    return result.predictions.labels, result.predictions.probabilities
+def _each_class(result: Result) -> Iterator[tuple[str, np.ndarray, Floats]]:
+    """For each class that was tested: its name, which rows have it, and its probabilities."""
+    rows = result.predictions
+    for label in np.unique(rows.labels):
+        yield result.classes[label], rows.labels == label, rows.probabilities[:, label]
 
 
 def roc_curves(result: Result) -> Curves:
     from sklearn.metrics import roc_curve
 
-    labels, probabilities = _stacked(result)
     curves = {}
-    for label, name in enumerate(result.classes):
-        false_rate, true_rate, _ = roc_curve(labels == label, probabilities[:, label])
+    for name, members, probabilities in _each_class(result):
+        false_rate, true_rate, _ = roc_curve(members, probabilities)
         kept = np.unique(np.linspace(0, len(false_rate) - 1, _ROC_POINTS).astype(int))
         curves[name] = false_rate[kept], true_rate[kept]
     return curves
@@ -38,12 +40,9 @@ def roc_curves(result: Result) -> Curves:
 def calibration_curves(result: Result) -> Curves:
     from sklearn.calibration import calibration_curve
 
-    labels, probabilities = _stacked(result)
     return {
-        name: calibration_curve(
-            labels == label, probabilities[:, label], n_bins=8, strategy="quantile"
-        )[::-1]
-        for label, name in enumerate(result.classes)
+        name: calibration_curve(members, probabilities, n_bins=8, strategy="quantile")[::-1]
+        for name, members, probabilities in _each_class(result)
     }
 
 
@@ -73,29 +72,28 @@ def mcc_by_known_accounts(result: Result) -> list[Bin]:
     return _binned(result, np.array(result.rows.known_accounts), [0, 1, 3, 10, 30])
 
 
-def _binned(result: Result, values: Integers, starts: list[int]) -> list[Bin]:
-    bin_of = np.searchsorted(starts, values, side="right") - 1
-    rows = result.predictions
-    matrices = confusions(rows.labels, rows.predicted, bin_of, len(result.classes))
-    bins = []
-    for start, following, matrix in zip(starts, [*starts[1:], None], matrices, strict=False):
+def _binned(result: Result, values: np.ndarray, starts: list[int]) -> list[Bin]:
+    """`values` has one for each prediction."""
+    bin_of, bins = np.searchsorted(starts, values, side="right") - 1, []
+    for number, (start, following) in enumerate(zip(starts, [*starts[1:], None], strict=True)):
         name = f"{start}+" if following is None else f"{start}-{following - 1}"
-        if (cascades := matrix.sum() / result.repeats) >= _FEWEST_IN_A_BIN:
-            bins.append(
-                Bin(str(start) if following == start + 1 else name, cascades, float(mcc_of(matrix)))
-            )
+        rows = result.predictions.take(bin_of == number)
+        if (cascades := len(rows.labels) / result.repeats) >= _FEWEST_IN_A_BIN:
+            mcc = score(rows, "mcc") or 0
+            bins.append(Bin(str(start) if following == start + 1 else name, cascades, mcc))
     return bins
 
 
-def deadline_series(results: Sequence[Result]) -> Iterator[tuple[Result, list[str], Curves]]:
-    """For results that differ only in deadline: one of them, the deadlines, and MCC by model."""
+def deadline_series(results: Sequence[Result]) -> Iterator[tuple[str, list[str], Curves]]:
+    """For results that differ only in deadline: their title, the deadlines, and MCC by model."""
     families = defaultdict(list)
     for result in results:
         families[tuple((setting(result) | {"deadline": None}).values())].append(result)
     for family in families.values():
         by_model: defaultdict[str, dict[float, float]] = defaultdict(dict)
         for result in sorted(family, key=lambda result: result.created):
-            until = np.inf if result.spec.until is None else parse_duration(result.spec.until)
+            seconds = deadline(result)
+            until = np.inf if seconds is None else seconds
             by_model[model_label(result)][until] = result.mcc
         several = {name: scores for name, scores in by_model.items() if len(scores) > 1}
         if deadlines := sorted(set().union(*several.values())):
@@ -107,12 +105,12 @@ def deadline_series(results: Sequence[Result]) -> Iterator[tuple[Result, list[st
                 )
                 for name, scores in several.items()
             }
-            yield max(family, key=lambda result: result.spec.until is None), names, curves
+            yield title(sorted(family, key=lambda each: deadline(each) is not None)), names, curves
 
 
 def example_rows(result: Result) -> Iterator[tuple[str, int]]:
     """For a few classes: a rightly classified cascade of middling confidence, and the most
-    confidently wrong one."""
+    confidently wrong one. Each is a row of the predictions."""
     first = result.predictions.take(result.predictions.repeat == 0)
     labels, predicted = first.labels, first.predicted
     confidence = first.probabilities[np.arange(len(labels)), predicted]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from ..files import csv_text
 from ..notices import printable
-from ..results.comparison import Comparison
-from .wording import LEADERBOARD_HEADER, board_notes, leaderboard_row
+from ..results.comparison import Board, Comparison
+from .wording import Table, board_classes, board_gaps, board_notes, board_scores
 
 _LATEX = str.maketrans(
     {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
@@ -23,6 +23,15 @@ _LATEX = str.maketrans(
 )
 
 
+def _tables(board: Board) -> list[Table]:
+    tables = board_scores(board), board_gaps(board), board_classes(board)
+    return [table for table in tables if table[1:]]
+
+
+def _alignments(table: Table) -> str:
+    return "".join("l" if name in ("Model", "Class") else "r" for name in table[0])
+
+
 def _markdown_text(text: str) -> str:
     escaped = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
@@ -34,9 +43,10 @@ def markdown(comparison: Comparison) -> str:
 
     lines = []
     for board in comparison.boards:
-        lines += [f"### {_markdown_text(board.title)}", "", row(LEADERBOARD_HEADER)]
-        lines += ["|:--|" + "--:|" * (len(LEADERBOARD_HEADER) - 1)]
-        lines += [*(row(leaderboard_row(entry)) for entry in board.entries), ""]
+        lines += [f"### {_markdown_text(board.title)}", ""]
+        for table in _tables(board):
+            rule = "".join(":--|" if side == "l" else "--:|" for side in _alignments(table))
+            lines += [row(table[0]), f"|{rule}", *map(row, table[1:]), ""]
         lines += [*(f"- {_markdown_text(note)}" for note in board_notes(board)), ""]
     return "\n".join(lines)
 
@@ -48,19 +58,28 @@ def latex(comparison: Comparison) -> str:
     def row(cells: Iterable[str]) -> str:
         return " & ".join(map(text, cells)) + r" \\"
 
+    def float_of(table: Table, caption: str) -> list[str]:
+        return [
+            *(r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{text(caption)}}}"),
+            rf"\begin{{tabular}}{{{_alignments(table)}}}",
+            *(r"\hline", row(table[0]), r"\hline", *map(row, table[1:]), r"\hline"),
+            *(r"\end{tabular}", r"\end{table}", ""),
+        ]
+
     lines = []
     for board in comparison.boards:
-        caption = text(" ".join([f"{board.title}.", *board_notes(board)]))
-        lines += [r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{caption}}}"]
-        lines += [r"\begin{tabular}{lrrrrr}", r"\hline", row(LEADERBOARD_HEADER), r"\hline"]
-        lines += [row(leaderboard_row(entry)) for entry in board.entries]
-        lines += [r"\hline", r"\end{tabular}", r"\end{table}", ""]
+        scores, *others = _tables(board)
+        lines += float_of(scores, " ".join([f"{board.title}.", *board_notes(board)]))
+        for table in others:
+            lines += float_of(table, f"{board.title}.")
     return "\n".join(lines)
 
 
 def as_csv(comparison: Comparison) -> str:
-    rows = comparison.rows()
-    return csv_text([list(rows[0]), *(list(row.values()) for row in rows)])
+    rows = comparison.rows(flat=True)
+    # Boards may have different classes.
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    return csv_text([header, *([row.get(name) for name in header] for row in rows)])
 
 
 def as_json(comparison: Comparison) -> str:

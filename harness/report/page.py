@@ -1,6 +1,7 @@
 """One self-contained HTML page of stored results."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from .. import __version__
 from ..data.dataset import Dataset
 from ..data.loading import Data, load
-from ..data.pruning import parse_duration, prune
+from ..data.pruning import prune
 from ..data.simulator import DEFAULT_NAME
 from ..errors import InputError
 from ..files import StrPath, require_replaceable, write_atomically
-from ..results.comparison import Board, Entry, compare, title
-from ..results.schema import Result
+from ..mediaeval.tasks import task_dataset
+from ..results.comparison import Board, Entry, compare
+from ..results.naming import deadline
+from ..results.schema import DataRecord, Result
 from ..results.storage import read_results
 from . import breakdowns, charts, wording
 
@@ -37,14 +40,14 @@ def write_report(
     dataset = None
     if data is not None or any(result.data.name == DEFAULT_NAME for result in stored):
         dataset = load(data)
-        if data is not None and all(r.data.bare_fingerprint != dataset.fingerprint for r in stored):
+        if data is not None and not any(_measured_on(result, dataset) for result in stored):
             raise InputError(f"none of these results was measured on {dataset.name}")
     deadlines = [
         (
-            title(result),
+            title,
             charts.lines("MCC by deadline", ("Deadline", "MCC"), curves, ticks=names, marked=True),
         )
-        for result, names, curves in breakdowns.deadline_series(stored)
+        for title, names, curves in breakdowns.deadline_series(stored)
     ]
     templates = Environment(
         loader=PackageLoader("harness.report"), autoescape=True, undefined=StrictUndefined
@@ -52,11 +55,25 @@ def write_report(
     page = templates.get_template("report.html.jinja").render(
         boards=[_board(board, dataset) for board in compare(stored).boards],
         deadlines=deadlines,
-        header=wording.LEADERBOARD_HEADER,
         version=__version__,
     )
     write_atomically(path, page.encode())
     return path
+
+
+def _measured_on(result: Result, dataset: Dataset) -> bool:
+    records = filter(None, (result.data, result.test_data))
+    return any(_as_recorded(dataset, record, result) is not None for record in records)
+
+
+def _as_recorded(dataset: Dataset, record: DataRecord, result: Result) -> Dataset | None:
+    """The dataset, less what the result's task and classes left out; None if it is another."""
+    with suppress(InputError):
+        dataset = task_dataset(dataset.with_features(()), result.spec.task)
+        kept = set(result.cascades.ids).intersection(dataset.ids)
+        if kept and dataset.fingerprint != record.bare_fingerprint:
+            dataset = dataset.subset([*kept, *dataset.test_ids])
+    return dataset if dataset.fingerprint == record.bare_fingerprint else None
 
 
 def _board(board: Board, dataset: Dataset | None) -> dict[str, Any]:
@@ -66,9 +83,10 @@ def _board(board: Board, dataset: Dataset | None) -> dict[str, Any]:
     drawn = [(caption, charts.intervals(caption, "MCC", scores))]
     if gaps := {e.label: (d.estimate, d.low, d.high) for e in entries if (d := e.difference)}:
         caption = f"Paired difference from {best.label}"
-        drawn.append((caption, charts.intervals(caption, "MCC - best", gaps)))
+        drawn.append((caption, charts.intervals(caption, wording.gap_name(board), gaps)))
     folds = {e.label: [fold.mcc for fold in e.result.folds] for e in entries}
-    drawn.append(("MCC of each fold", charts.spread("MCC of each fold", "MCC", folds)))
+    if len(best.result.folds) > 1:
+        drawn.append(("MCC of each fold", charts.spread("MCC of each fold", "MCC", folds)))
     by_size = {e.label: breakdowns.mcc_by_size(e.result) for e in entries[:_MODELS_PER_CHART]}
     if ticks := [each.name for each in by_size[best.label]]:
         curves = {
@@ -82,7 +100,8 @@ def _board(board: Board, dataset: Dataset | None) -> dict[str, Any]:
         )
     return {
         "title": board.title,
-        "rows": list(map(wording.leaderboard_row, entries)),
+        "scores": wording.board_scores(board),
+        "gaps": wording.board_gaps(board),
         "notes": wording.board_notes(board),
         "figures": drawn,
         "audit": wording.audit_findings(best.result.audit),
@@ -110,28 +129,31 @@ def _model(entry: Entry) -> dict[str, Any]:
         "label": entry.label,
         "result": result,
         "choices": wording.choices(result),
+        "classes": [wording.CLASS_HEADER, *wording.class_rows(result.per_class)],
         "known": breakdowns.mcc_by_known_accounts(result),
         "figures": figures,
     }
 
 
 def _examples(result: Result, dataset: Dataset) -> list[dict[str, Any]]:
-    if dataset.fingerprint != result.data.bare_fingerprint or result.test_data:
+    tested = _as_recorded(dataset, result.test_data or result.data, result)
+    if tested is None:
         return []
-    spec, rows, examples = result.spec, result.predictions, []
-    until = None if spec.until is None else parse_duration(spec.until)
+    rows, spec, examples = result.predictions, result.spec, []
+    # Equal fingerprints mean equal rows, whatever the ids are called. A test dataset's come last.
+    first_row = len(result.cascades.ids) - len(tested.ids)
     for kind, row in breakdowns.example_rows(result):
-        # Equal fingerprints mean equal rows, whatever the ids are called.
-        cascade = prune(dataset.whole.cascades[rows.cascade[row]], spec.prune, until, spec.first)
-        key = result.cascades.ids[rows.cascade[row]]
+        name = result.cascades.ids[rows.cascade[row]]
+        whole = tested.whole.cascades[rows.cascade[row] - first_row]
+        cascade = prune(whole, spec.prune, deadline(result), spec.first)
         examples.append(
             {
                 "kind": kind,
-                "id": key,
+                "id": name,
                 "label": result.classes[rows.labels[row]],
                 "predicted": result.classes[rows.predicted[row]],
                 "probability": rows.probabilities[row, rows.predicted[row]],
-                "picture": charts.cascade(f"Cascade {key}", cascade),
+                "picture": charts.cascade(f"Cascade {name}", cascade),
             }
         )
     return examples

@@ -5,13 +5,16 @@ from itertools import groupby
 from typing import Any
 
 from ..data.pruning import format_duration
-from ..metrics import ClassScores, Estimate
-from ..results.comparison import Comparison, model_label, title
+from ..metrics import METRICS, ClassScores, Estimate
+from ..results.comparison import Board, Comparison
+from ..results.naming import model_label, title
 from ..results.schema import Result
 from . import wording
 from .console import print_table, say
 
 _ROWS_SHOWN = 20
+
+_MOST_CLASS_ROWS = 60
 
 
 def print_results(results: Sequence[Result]) -> None:
@@ -19,9 +22,8 @@ def print_results(results: Sequence[Result]) -> None:
     for label, result in labelled:
         say(label)
         _print_details(result)
-    say(title(results[0]))
-    rows = ([label, *wording.score_cells(result)] for label, result in labelled)
-    print_table(wording.LEADERBOARD_HEADER[:4], rows)
+    say(title(results))
+    _print_in_halves(wording.score_table(labelled, METRICS))
     for note in results[0].split.notes:
         say(note)
     for label, result in labelled:
@@ -33,11 +35,11 @@ def _print_details(result: Result) -> None:
     header = ["Fold", "MCC", "AUC", "Accuracy", *(["Chose"] if wording.choices(result) else [])]
     rows = (
         [
-            f"{fold.repeat + 1}.{number}" if result.repeats > 1 else number,
+            f"{repeat + 1}.{number}" if result.repeats > 1 else number,
             *map(wording.figure, (fold.mcc, fold.auc, fold.accuracy)),
             wording.assignments(fold.chosen),
         ][: len(header)]
-        for _, folds in groupby(result.folds, lambda fold: fold.repeat)
+        for repeat, folds in groupby(result.folds, lambda fold: fold.repeat)
         for number, fold in enumerate(folds, 1)
     )
     print_table(header, rows)
@@ -46,13 +48,28 @@ def _print_details(result: Result) -> None:
     numbered = [[f"{number} {name}", *row] for number, (name, row) in counts]
     print_table(["True / predicted", *map(str, range(1, len(numbered) + 1))], numbered)
     say()
+    _print_classes(result.per_class)
+    say()
+
+
+def _print_in_halves(scores: wording.Table) -> None:
+    """Two scores to a table, so that each fits 80 columns."""
+    header, *rows = scores
+    print_table(header[:3], (row[:3] for row in rows))
+    say()
+    print_table([header[0], *header[3:]], ([row[0], *row[3:]] for row in rows))
+
+
+def _print_classes(by_class: Mapping[str, ClassScores], corner: str = "Class") -> None:
+    # Three digits would leave no room for the names.
+    print_table([corner, *wording.CLASS_HEADER[1:]], wording.class_rows(by_class, digits=2))
 
 
 def print_scores(
     overall: Mapping[str, Estimate | None], by_class: Mapping[str, ClassScores]
 ) -> None:
     for metric, found in overall.items():
-        say(f"{wording.METRIC_NAMES[metric]} {wording.estimate_cell(found)}")
+        say(f"{wording.heading(metric)} {wording.estimate_cell(found)}")
     say()
     print_table(wording.CLASS_HEADER, wording.class_rows(by_class))
 
@@ -60,15 +77,24 @@ def print_scores(
 def print_comparison(comparison: Comparison) -> None:
     for board in comparison.boards:
         say(board.title)
-        # Two tables, so that each fits 80 columns.
-        header, *rows = wording.LEADERBOARD_HEADER, *map(wording.leaderboard_row, board.entries)
-        print_table(header[:4], (row[:4] for row in rows))
-        if rows[1:]:
+        _print_in_halves(wording.board_scores(board))
+        _print_leading_classes(board)
+        header, *gaps = wording.board_gaps(board)
+        if gaps:
             say()
-            print_table([header[0], *header[4:]], ([row[0], *row[4:]] for row in rows[1:]))
+            print_table(header, gaps)
         for note in wording.board_notes(board):
             say(note)
         say()
+
+
+def _print_leading_classes(board: Board) -> None:
+    shown = max(1, _MOST_CLASS_ROWS // len(board.reference.result.classes))
+    for entry in board.entries[:shown]:
+        say()
+        _print_classes(entry.result.per_class, entry.label)
+    if rest := len(board.entries[shown:]):
+        say(f"--format markdown gives the scores per class of the other {rest} too.")
 
 
 def print_inspection(facts: dict[str, Any]) -> None:

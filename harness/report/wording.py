@@ -1,24 +1,26 @@
 """Figures and findings in words, shared by the terminal, the exports and the page."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..metrics import ClassScores, Estimate
-from ..results.comparison import Board, Entry
+from ..metrics import METRIC_NAMES, METRICS, SIGNIFICANCE, ClassScores, Difference, Estimate
+from ..results.comparison import Board
 from ..results.schema import Result
 
-METRIC_NAMES = {"mcc": "MCC", "f1": "Macro-F1", "auc": "AUC", "accuracy": "Accuracy"}
+Table = list[list[str]]
+"""The first row is the header."""
+
 CLASS_HEADER = ("Class", "Precision [95%]", "Recall [95%]", "F1 [95%]")
-LEADERBOARD_HEADER = ("Model", "MCC [95%]", "AUC [95%]", "Accuracy", "MCC - best [95%]", "p")
 
 
 def figure(value: float | None) -> str:
     return "undefined" if value is None else f"{value:z.3f}"
 
 
-def with_interval(value: float, low: float, high: float) -> str:
-    return f"{figure(value)} [{figure(low)}, {figure(high)}]"
+def heading(metric: str) -> str:
+    name = METRIC_NAMES[metric]
+    return name[0].upper() + name[1:]
 
 
 def estimate_cell(found: Estimate | None, digits: int = 3) -> str:
@@ -34,30 +36,61 @@ def class_rows(by_class: Mapping[str, ClassScores], digits: int = 3) -> list[lis
     ]
 
 
-def score_cells(result: Result) -> list[str]:
+def score_table(models: Sequence[tuple[str, Result]], metrics: Sequence[str]) -> Table:
     return [
-        with_interval(result.mcc, *result.mcc_interval),
-        with_interval(result.auc, *result.auc_interval),
-        figure(result.accuracy),
+        ["Model", *(f"{heading(metric)} [95%]" for metric in metrics)],
+        *(
+            [label, *(estimate_cell(result.estimate(metric)) for metric in metrics)]
+            for label, result in models
+        ),
     ]
 
 
-def leaderboard_row(entry: Entry) -> list[str]:
-    paired = ["", ""]
-    if gap := entry.difference:
-        p_value = f"{gap.p:.3f}" if gap.p >= 0.001 else "<0.001"
-        paired = [with_interval(gap.estimate, gap.low, gap.high), p_value]
-    return [entry.label, *score_cells(entry.result), *paired]
+def board_scores(board: Board) -> Table:
+    """The metric that ranks comes first."""
+    metrics = sorted(METRICS, key=lambda metric: metric != board.metric)
+    return score_table([(entry.label, entry.result) for entry in board.entries], metrics)
+
+
+def board_gaps(board: Board) -> Table:
+    """Only a header, on a board of one model."""
+    return [
+        ["Model", f"{gap_name(board)} [95%]", "p"],
+        *([e.label, *gap_cells(e.difference)] for e in board.entries if e.difference),
+    ]
+
+
+def board_classes(board: Board) -> Table:
+    rows = ([e.label, *row] for e in board.entries for row in class_rows(e.result.per_class))
+    return [["Model", *CLASS_HEADER], *rows]
+
+
+def gap_name(board: Board) -> str:
+    return f"{heading(board.metric)} - {'reference' if board.reference_is_named else 'best'}"
+
+
+def gap_cells(gap: Difference) -> list[str]:
+    """Rounding must not carry an end of the interval to 0, or p to the threshold."""
+    low, high = (
+        f"{end:.1g}" if 0 < abs(end) < 0.0005 else figure(end) for end in (gap.low, gap.high)
+    )
+    p = min(gap.p, SIGNIFICANCE - 0.001) if gap.significant else gap.p
+    return [f"{figure(gap.estimate)} [{low}, {high}]", f"{p:.3f}" if p >= 0.001 else "<0.001"]
 
 
 def board_notes(board: Board) -> list[str]:
-    notes = (
-        [f"Not ranked with the first table; it differs in {', '.join(board.differs)}."]
-        if board.differs
-        else []
-    )
-    notes += board.entries[0].result.split.notes
-    notes += [f"{entry.label} {entry.verdict}." for entry in board.entries[1:]]
+    notes, tested = [], [entry for entry in board.entries if entry.difference]
+    if board.differs:
+        notes.append(f"Not ranked with the first table; it differs in {', '.join(board.differs)}.")
+    notes += board.reference.result.split.notes
+    if tested and board.against is not None and not board.reference_is_named:
+        notes.append(f"{board.against} is not in this table, so the best is the reference.")
+    notes += [f"{entry.label} {entry.verdict}." for entry in tested]
+    if tested and len(board.reference.result.folds) == 1:
+        notes.append(
+            "Each model was trained once, so this compares those predictors. "
+            "To allow for luck in training, evaluate with --repeats 5."
+        )
     return notes + [note for e in board.entries for note in prediction_notes(e.label, e.result)]
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
-from ..files import StrPath, shareable
-from ..metrics import Difference, differences
+import numpy as np
+
+from ..errors import InputError, require_choice, unknown_name
+from ..files import StrPath
+from ..metrics import METRIC_NAMES, METRICS, Difference, differences
 from ..running import cache
-from ..spec import Spec
-from ..typed import as_typed, as_typed_choices
+from .naming import deadline, distinct_labels, model_label, title
 from .schema import Result
 from .storage import read_results
 
@@ -26,7 +28,7 @@ class Entry:
     """The plugin's name, with whatever tells it from others of that name."""
     result: Result
     difference: Difference | None
-    """Its MCC minus the best one's; None for the best."""
+    """Its score minus the reference's; None for the reference."""
     verdict: str
 
     def summary(self) -> dict[str, Any]:
@@ -38,6 +40,7 @@ class Entry:
             "difference_low": gap and gap.low,
             "difference_high": gap and gap.high,
             "p": gap and gap.p,
+            "could_miss": gap.could_miss if gap and not gap.significant else None,
             "verdict": self.verdict,
         }
 
@@ -48,81 +51,92 @@ class Board:
     differs: list[str]
     """What sets this board apart from the first."""
     entries: list[Entry]
+    """The best first."""
+    metric: str
+    against: str | None
+    """The reference that was asked for, which this board may lack."""
+    reference_is_named: bool
+    """Otherwise it is the best."""
+
+    @property
+    def reference(self) -> Entry:
+        return next(entry for entry in self.entries if entry.difference is None)
 
 
 @dataclass(frozen=True)
 class Comparison:
     boards: list[Board]
 
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {"board": number, "setting": board.title, **entry.summary()}
-            for number, board in enumerate(self.boards, 1)
-            for entry in board.entries
-        ]
+    def rows(self, flat: bool = False) -> list[dict[str, Any]]:
+        """With `flat`, a class's scores are columns like `recall_low[CLASS]`, not `per_class`."""
+        rows = []
+        for number, board in enumerate(self.boards, 1):
+            shared = {"metric": board.metric, "reference": board.reference.label}
+            for entry in board.entries:
+                row = {"board": number, "setting": board.title, **entry.summary(), **shared}
+                by_class = entry.result.class_summary()
+                rows.append(row | (_as_columns(by_class) if flat else {"per_class": by_class}))
+        return rows
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
-        return pd.DataFrame(self.rows())
+        return pd.DataFrame(self.rows(flat=True))
 
 
-def compare(results: StrPath | Iterable[Result] = "results") -> Comparison:
-    """Rank results, and test each against the best on its board."""
+def _as_columns(by_class: dict[str, dict[str, float | None]]) -> dict[str, float | None]:
+    return {f"{key}[{name}]": value for name, row in by_class.items() for key, value in row.items()}
+
+
+def compare(
+    results: StrPath | Iterable[Result] = "results",
+    *,
+    metric: str = "mcc",
+    against: str | None = None,
+) -> Comparison:
+    """Rank results by `metric`, and test each against the best on its board.
+
+    `against` names another reference, by its label in the table or by its plugin.
+    """
+    require_choice("metric", metric, METRICS)
     by_setting: defaultdict[tuple[object, ...], list[Result]] = defaultdict(list)
     for result in read_results(results):
         by_setting[tuple(setting(result).values())].append(result)
     groups = sorted(
         map(_without_reruns, by_setting.values()),
-        key=lambda group: (group[0].simulated, -len(group), title(group[0])),
+        key=lambda group: (group[0].simulated, -len(group), title(group)),
     )
-    return Comparison(
-        [
-            Board(title(group[0]), _differences(group[0], groups[0][0]), _rank(group))
-            for group in groups
-        ]
-    )
+    boards = [_board(group, groups[0][0], metric, against) for group in groups]
+    if against is not None and not any(board.reference_is_named for board in boards):
+        raise unknown_name("model", against, {e.label for board in boards for e in board.entries})
+    return Comparison(boards)
 
 
 def setting(result: Result) -> dict[str, object]:
     """Everything that must be equal for two results to be ranked together."""
     spec, rows = result.spec, result.predictions
+    # The same partition may be numbered in many ways.
+    _, first_row, group = np.unique(rows.group, return_index=True, return_inverse=True)
+    layout = rows.cascade, rows.fold, rows.labels, first_row[group]
     return {
         "data": result.data.bare_fingerprint,
         "test data": result.test_data and result.test_data.bare_fingerprint,
         "pruning": spec.prune,
-        "deadline": spec.until,
-        "first posts": spec.first,
-        "training size": spec.train_size,
+        "deadline": deadline(result),
+        "number of posts": spec.first,
         "task": spec.task,
         "classes": tuple(result.classes),
         "split": (spec.split, result.split.given),
         "number of folds": len(result.folds) // result.repeats,
         "repeats": result.repeats,
+        "training size": spec.train_size,
         "seed": spec.seed,
-        "folds": cache.digest(rows.cascade.tobytes(), rows.fold.tobytes(), rows.labels.tobytes()),
+        "folds": cache.digest(*(column.tobytes() for column in layout)),
     }
 
 
-def title(result: Result) -> str:
-    spec = result.spec
-    name = " to ".join(shareable(each.name) for each in (result.data, result.test_data) if each)
-    parts = [
-        f"{name} (SIMULATED data)" if result.simulated else name,
-        spec.task,
-        result.split.description,
-        f"{result.repeats} repeats" if result.repeats > 1 else "",
-        f"seed {spec.seed}",
-        f"pruning {spec.prune}" if spec.prune != Spec.prune else "",
-        f"first {spec.until}" if spec.until is not None else "",
-        f"first {spec.first:,} posts" if spec.first is not None else "",
-        f"{100 * spec.train_size:g}% of the training data" if spec.train_size < 1 else "",
-    ]
-    return ", ".join(filter(None, parts))
-
-
-def _differences(result: Result, reference: Result) -> list[str]:
-    theirs = setting(reference)
+def _differs(result: Result, other: Result) -> list[str]:
+    theirs = setting(other)
     differing = [name for name, value in setting(result).items() if value != theirs[name]]
     # The folds follow from most of the rest, so they are named only when nothing else differs.
     return [name for name in differing if name != "folds"] or differing
@@ -132,39 +146,42 @@ def _without_reruns(results: Sequence[Result]) -> list[Result]:
     """The same model with the same predictions, stored again after an upgrade, counts once."""
     distinct: dict[str, Result] = {}
     for result in results:
-        key = cache.digest(model_label(result), result.mcc, result.auc, result.confusion)
+        key = cache.digest(model_label(result), round(result.auc, 12), result.rows.predicted)
         distinct.setdefault(key, result)
     return list(distinct.values())
 
 
-def model_label(result: Result, among: Sequence[Result] = ()) -> str:
-    spec = result.spec.shared()
-    namesakes = {Path(each.spec.shared().plugin) for each in among if each.plugin == result.plugin}
-    name = spec.plugin if len(namesakes) > 1 else result.plugin
-    details = [f"{key}={as_typed(value)}" for key, value in spec.params.items()]
-    details += [f"{key}={as_typed_choices(values)}" for key, values in spec.grid.items()]
-    details += [f"with {'+'.join(spec.features)}"] if spec.features else []
-    details += [f"{spec.inner_folds} inner folds"] if spec.inner_folds else []
-    details += [f"validation {spec.validation:g}"] if spec.validation != Spec.validation else []
-    details += [spec.decision] if spec.decision != Spec.decision else []
-    return f"{name} ({', '.join(details)})" if details else name
+def _board(group: Sequence[Result], first: Result, metric: str, against: str | None) -> Board:
+    results = sorted(group, key=lambda result: -result.estimate(metric).value)
+    labels = distinct_labels(results)
+    named = None if against is None else _find(against, labels, results)
+    reference = named or 0
+    models = [result.predictions for result in results]
+    gaps = differences(models, metric, reference, fixed=named is not None)
+    entries = [
+        Entry(label, result, gap, _verdict(gap, labels[reference]))
+        for label, result, gap in zip(labels, results, gaps, strict=True)
+    ]
+    role = f"highest {METRIC_NAMES[metric]}" if named is None else "reference"
+    entries[reference] = Entry(labels[reference], results[reference], None, role)
+    differs = _differs(results[0], first)
+    return Board(title(results), differs, entries, metric, against, named is not None)
 
 
-def _labels(results: Sequence[Result]) -> list[str]:
-    labels = [model_label(result, results) for result in results]
-    uses, seen = Counter(labels), Counter[str]()
-    for index in sorted(range(len(results)), key=lambda index: results[index].created):
-        if uses[label := labels[index]] > 1:
-            seen[label] += 1
-            labels[index] = f"{label} #{seen[label]}"
-    return labels
+def _find(name: str, labels: list[str], results: Sequence[Result]) -> int | None:
+    if name in labels:
+        return labels.index(name)
+    places = [n for n, result in enumerate(results) if name in (result.plugin, result.spec.plugin)]
+    if len(places) > 1:
+        choices = "; ".join(labels[place] for place in places)
+        raise InputError(f"{name!r} fits several models, so give one of these whole: {choices}")
+    return places[0] if places else None
 
 
-def _rank(results: Sequence[Result]) -> list[Entry]:
-    labels = _labels(results)
-    gaps = differences([result.predictions for result in results], "mcc", 0)[1:]
-    entries = [Entry(labels[0], results[0], None, "highest MCC")]
-    for label, result, gap in zip(labels[1:], results[1:], gaps, strict=True):
-        relation = "is worse than" if gap.significant else "can't be told apart from"
-        entries.append(Entry(label, result, gap, f"{relation} {labels[0]}"))
-    return entries
+def _verdict(gap: Difference, reference: str) -> str:
+    if gap.significant:
+        return f"is {'better' if gap.estimate > 0 else 'worse'} than {reference}"
+    # Rounded up, since it is a bound.
+    bound = ceil(gap.could_miss * 1_000) / 1_000
+    missed = f", but a gap of up to {bound:.3f} could have been missed" if bound else ""
+    return f"can't be told apart from {reference}{missed}"

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, model_validator
 
 from ..errors import InputError
-from ..metrics import Estimate, Predictions, estimate
+from ..metrics import METRICS, ClassScores, Estimate, Predictions, estimate, flatten, per_class
 from ..spec import Spec
 
 if TYPE_CHECKING:
@@ -169,6 +169,14 @@ class Result(Record):
             self._estimates[metric] = found
         return self._estimates[metric]
 
+    @cached_property
+    def per_class(self) -> dict[str, ClassScores]:
+        """Each class's precision, recall and F1, with 95% intervals."""
+        return dict(zip(self.classes, per_class(self.predictions), strict=True))
+
+    def class_summary(self) -> dict[str, dict[str, float | None]]:
+        return {name: flatten(vars(scores)) for name, scores in self.per_class.items()}
+
     @property
     def plugin(self) -> str:
         return self.model.name
@@ -229,11 +237,10 @@ class Result(Record):
 
     def summary(self) -> dict[str, Any]:
         """One flat row for a leaderboard."""
-        row: dict[str, Any] = {"plugin": self.plugin}
-        for metric in "mcc", "auc", "f1", "accuracy":
-            found = self.estimate(metric)
-            row |= {metric: found.value, f"{metric}_low": found.low, f"{metric}_high": found.high}
-        return row | {
+        scores = flatten({metric: self.estimate(metric) for metric in METRICS})
+        return {
+            "plugin": self.plugin,
+            **scores,
             "tested": self.tested,
             "split": self.split.description,
             "decision": self.spec.decision,

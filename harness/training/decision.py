@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.cascade import Floats, Integers
-from ..metrics.confusion import mcc_of
+from ..metrics.counts import Counts, mcc
 
 # Leaves a model that only knows the class shares with the majority class, not with rounding noise.
 _LEAST_SKILL = 1e-6
@@ -46,7 +46,8 @@ def fit_rule(
         expected = (_reweighted(validation, weights).T * mass) @ np.eye(classes)[
             rule.decide(validation)
         ]
-        rule = Rule(weights, (1 - max(float(mcc_of(expected)), _LEAST_SKILL)) * shares)
+        skill = mcc(Counts(expected.sum(axis=1), expected.sum(axis=0), expected.diagonal()))
+        rule = Rule(weights, (1 - max(float(skill), _LEAST_SKILL)) * shares)
     return rule
 
 

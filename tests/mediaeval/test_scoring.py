@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics as sklearn
 
 import harness
@@ -26,6 +27,8 @@ def test_a_run_gets_f1_and_scores_per_class_and_an_abstention_is_no_class(cli):
         assert [printed["per_class"][code][name] for code in "123"] == pytest.approx(values)
     assert printed["mcc"] == pytest.approx(sklearn.matthews_corrcoef(truth, run))
     assert printed["f1_low"] < printed["f1"] == pytest.approx(expected[2].mean())
+    wilson = stats.binomtest(int((truth == run).sum()), 200).proportion_ci(method="wilson")
+    assert (printed["accuracy_low"], printed["accuracy_high"]) == pytest.approx(wilson, abs=1e-3)
     text = cli("score", "run.csv", "--truth", "truth.csv").out
     assert f"Macro-F1 {expected[2].mean():.3f} [" in text
     assert f"{expected[0][2]:.3f} [" in text

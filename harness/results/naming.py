@@ -1,0 +1,64 @@
+"""What results, and the settings they were measured in, are called."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..data.pruning import format_duration, parse_duration
+from ..files import shareable
+from ..spec import Spec
+from ..typed import as_typed_choices, typed
+from .schema import Result
+
+
+def deadline(result: Result) -> float | None:
+    """In seconds, however it was spelt."""
+    return None if result.spec.until is None else parse_duration(result.spec.until)
+
+
+def title(results: Sequence[Result]) -> str:
+    """The setting that these results share."""
+    result = results[0]
+    spec, seconds = result.spec, deadline(result)
+    data = " to ".join(shareable(each.name) for each in (result.data, result.test_data) if each)
+    rules = {each.spec.decision for each in results}
+    rule = rules.pop() if len(rules) == 1 else f"{Spec.decision} unless named"
+    parts = [
+        f"{data} (SIMULATED data)" if result.simulated else data,
+        spec.task,
+        f"classes {' '.join(map('='.join, typed(spec.classes).items()))}" if spec.classes else "",
+        result.split.description,
+        f"{result.repeats} repeats" if result.repeats > 1 else "",
+        f"seed {spec.seed}",
+        f"pruning {spec.prune}" if spec.prune != Spec.prune else "",
+        f"first {format_duration(seconds)}" if seconds is not None else "",
+        f"first {spec.first:,} posts" if spec.first is not None else "",
+        f"{100 * spec.train_size:g}% of the training data" if spec.train_size < 1 else "",
+        f"decision rule {rule}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def model_label(result: Result, among: Sequence[Result] = ()) -> str:
+    """The plugin's name, with whatever is not the default."""
+    spec = result.spec.shared()
+    namesakes = {Path(each.spec.shared().plugin) for each in among if each.plugin == result.plugin}
+    name = spec.plugin if len(namesakes) > 1 else result.plugin
+    details = [f"{key}={text}" for key, text in typed(spec.params).items()]
+    details += [f"{key}={as_typed_choices(values)}" for key, values in spec.grid.items()]
+    details += [f"with {'+'.join(spec.features)}"] if spec.features else []
+    details += [f"{spec.inner_folds} inner folds"] if spec.inner_folds else []
+    details += [f"validation {spec.validation:g}"] if spec.validation != Spec.validation else []
+    details += [spec.decision] if spec.decision != Spec.decision else []
+    return f"{name} ({', '.join(details)})" if details else name
+
+
+def distinct_labels(results: Sequence[Result]) -> list[str]:
+    """Versions of one model are numbered from the oldest."""
+    labels = [model_label(result, results) for result in results]
+    uses, seen = Counter(labels), Counter[str]()
+    for index in sorted(range(len(results)), key=lambda index: results[index].created):
+        if uses[label := labels[index]] > 1:
+            seen[label] += 1
+            labels[index] = f"{label} #{seen[label]}"
+    return labels
