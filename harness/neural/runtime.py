@@ -5,10 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..files import diverted
+from ..running.seeding import leave_tensorflow_alone
 
 __all__ = ["keras", "tf"]
 
 
+leave_tensorflow_alone()
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 os.environ["KERAS_BACKEND"] = "tensorflow"

@@ -14,6 +14,14 @@ import wrapt
 from .serving import in_worker
 
 _seeds = [0]
+_reseeds_tensorflow = True
+
+
+def leave_tensorflow_alone() -> None:
+    """For code that seeds every draw itself. A new global seed makes TensorFlow optimise each
+    traced function again, which takes a third of a second."""
+    global _reseeds_tensorflow
+    _reseeds_tensorflow = False
 
 
 def _seed_torch(torch: Any) -> None:
@@ -41,7 +49,7 @@ def seeded(seed: int) -> Iterator[None]:
     np.random.seed(_seeds[-1])  # noqa: NPY002
     if torch:
         _seed_torch(torch)
-    if tensorflow := sys.modules.get("tensorflow"):
+    if _reseeds_tensorflow and (tensorflow := sys.modules.get("tensorflow")):
         _seed_tensorflow(tensorflow)
     try:
         yield
