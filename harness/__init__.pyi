@@ -21,6 +21,7 @@ from .results.storage import read_results as read_results
 from .spec import Spec as Spec
 from .splits.audit import inspect as inspect
 from .splits.export import export_folds as export_folds
+from .studies.study import study as study
 from .training.checks import check as check
 from .training.evaluate import evaluate as evaluate
 from .training.predictor import Predictor as Predictor

@@ -25,10 +25,10 @@ pip() { "$PYTHON" -m pip install --no-deps --no-build-isolation --no-index --tar
 def follow(page):
     """Run each block in turn; one that opens with a file's name is saved under it."""
     text = (ROOT / "docs" / page).read_text()
-    blocks = re.findall(r"^```(python|sh)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    blocks = re.findall(r"^```(python|sh|toml)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     assert blocks
     for language, code in blocks:
-        if named := re.match(r"# (\S+\.py)\n", code):
+        if named := re.match(r"# (\S+\.(?:py|toml))\n", code):
             write_files(".", {named[1]: code})
             continue
         command = (
@@ -39,7 +39,7 @@ def follow(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["plugins.md", "commands.md", "hooks.md", "predicting.md", "tables.md"]
+    "page", ["plugins.md", "commands.md", "hooks.md", "predicting.md", "studies.md", "tables.md"]
 )
 def test_examples_run(page):
     follow(page)

@@ -24,6 +24,7 @@ from . import (
     report,
     score,
     simulate,
+    study,
     submit,
     train,
 )
@@ -43,6 +44,7 @@ for command in (
     score.score,
     compare.compare,
     report.report,
+    study.study,
     inspect.inspect,
     folds.folds,
     simulate.simulate,

@@ -124,6 +124,8 @@ class Result(Record):
     version: int = FORMAT_VERSION
     created: str
     spec: StoredSpec
+    labels: dict[str, str] = {}
+    """What a study calls its `model` and its `dataset`."""
     model: ModelRecord
     data: DataRecord
     test_data: DataRecord | None = None

@@ -14,14 +14,14 @@ class Bars:
         self._shown, self._lock = shown, threading.Lock()
         self._progress: Any = None
 
-    def add(self, title: str, done: int, total: int) -> Callable[[], None]:
-        """Returns the function that advances the new bar."""
+    def add(self, title: str, done: int, total: int) -> Callable[..., None]:
+        """Returns the function that advances the new bar, by one step unless told."""
         if not self._shown:
-            return lambda: None
+            return lambda steps=1: None
         with self._lock:
             progress = self._progress = self._progress or _start()
         task = progress.add_task(printable(title), total=total, completed=done)
-        return lambda: progress.advance(task)
+        return lambda steps=1: progress.advance(task, steps)
 
     def close(self) -> None:
         if self._progress:

@@ -60,15 +60,17 @@ def evaluate(
 
 
 def finish_all(
-    runner: Runner, evaluations: Sequence[Evaluation], on_fold: Callable[[], None] | None = None
+    runner: Runner,
+    evaluations: Sequence[Evaluation],
+    finish_one: Callable[[Evaluation], Result] = Evaluation.finish,
 ) -> list[Result | HarnessError]:
     """Each evaluation's result or failure. The next starts early, so that no worker waits."""
-    if runner.debug:
-        return [evaluation.finish() for evaluation in evaluations]
+    if runner.debug or not evaluations:
+        return list(map(finish_one, evaluations))
 
     def finish(evaluation: Evaluation) -> Result | HarnessError:
         try:
-            return evaluation.finish(on_fold)
+            return finish_one(evaluation)
         except HarnessError as error:
             if saved := len(evaluation.outcomes):
                 tell(f"{evaluation.title}: --resume goes on from its {saved} finished folds.")

@@ -28,11 +28,12 @@ class Evaluation:
         configured: Configured,
         folder: Path | None,
         title: str = "",
+        labels: dict[str, str] | None = None,
     ) -> None:
         experiment.require_enough_of_each_class()
         self.experiment, self.spec = experiment, whole_spec(experiment, configured.spec)
         self.run = ModelRunner(runner, configured.model)
-        self.title = title or self.run.name
+        self.title, self._labels = title or self.run.name, labels or {}
         self._folder = None if runner.debug else folder
         self._key = cache.digest(experiment.key, configured.model.key())
         identity = cache.digest(
@@ -42,6 +43,7 @@ class Evaluation:
         # Folds are filed under their attempt, so that resuming never mixes in an older one's.
         self._attempt: str | None = self.run.recall("attempts", self._key)
         self.outcomes: dict[str, Outcome] = {}
+        self.reused_folds = 0
 
     def stored(self) -> Result | None:
         """An earlier command's result, if it may stand for this evaluation."""
@@ -56,9 +58,10 @@ class Evaluation:
             return None
         latest = max(current, key=lambda result: result.created)
         tell(f"{self.title}: reused its result of {latest.created}.")
-        return latest.model_copy(update={"spec": self.spec})
+        return latest.model_copy(update={"spec": self.spec, "labels": self._labels})
 
     def finish(self, on_fold: Callable[[], None] | None = None) -> Result:
+        """Calls `on_fold` for each that it trains, or else shows a bar of its own."""
         experiment, features = self.experiment, None
         if self._attempt:
             self._recall_folds()
@@ -73,6 +76,7 @@ class Evaluation:
             self._train(unfinished, features or self._features(), on_fold or (lambda: None))
         outcomes = [self.outcomes[fold.name] for fold in experiment.folds]
         result = record(experiment, self.spec, self.run, outcomes)
+        result = result.model_copy(update={"labels": self._labels})
         if self._folder:
             # Other predictions under the same settings are another result, not a replacement.
             content = cache.digest(*(outcome.probabilities.tobytes() for outcome in outcomes))
@@ -89,6 +93,7 @@ class Evaluation:
         for fold in self.experiment.folds:
             if outcome := self.run.recall("folds", self._fold_key(fold)):
                 self.outcomes[fold.name] = outcome
+        self.reused_folds = len(self.outcomes)
         if self.outcomes:
             tell(
                 f"{self.title}: reused {len(self.outcomes)} of {len(self.experiment.folds)} folds."
