@@ -1,11 +1,14 @@
 """Files that releases wrote, on simulated data. They are never regenerated."""
 
 import json
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import harness
+from harness.data.simulator_files import write_simulation
 
 STORED = Path(__file__).parent / "stored"
 COMMANDS = {
@@ -64,3 +67,34 @@ def test_run_provenance_of_format_1_gives_the_task_and_ids():
     assert (scored.mcc, scored.accuracy) == pytest.approx((0.25578866318435994, 0.7))
     scored = harness.score(runs / "Demo_conspiracy_1.csv")
     assert (scored.task, scored.ids_checked, scored.simulated) == ("conspiracy", True, True)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("results-2/*")), ids=lambda path: path.name)
+def test_results_of_format_2_open_whole(path):
+    stored, (result,) = json.loads(path.read_text()), harness.read_results(path)
+    again = json.loads(result.model_dump_json())
+    assert stored.pop("checksum")
+    assert {key: again[key] for key in stored} == stored
+    assert result.tested == len(set(result.to_frame()["cascade"])) < len(result.cascades.ids)
+
+
+def test_run_provenance_of_format_2_gives_the_task_and_ids():
+    scored = harness.score(STORED / "runs-2" / "ME20FND_Demo_111.txt")
+    assert (scored.task, scored.ids_checked, scored.simulated) == ("binary", True, True)
+
+
+@pytest.mark.parametrize(("name", "evaluated"), [("bundled", False), ("searched", True)])
+def test_model_files_of_format_1_predict_as_they_did(name, evaluated):
+    folder = STORED / "predictors-1"
+    prediction = harness.predict(folder / f"{name}.model", folder / "new.zip", labelled=True)
+    expected = pd.read_csv(folder / f"{name}.csv", dtype={"cascade": str})
+    pd.testing.assert_frame_equal(prediction.to_frame(), expected, atol=1e-4)
+    assert prediction.evaluated == evaluated
+
+
+def test_a_study_of_format_1_is_compared_with_its_rerun():
+    shutil.copytree(STORED / "study-1", "here")
+    write_simulation(Path("simulated.zip"), 60, 5)
+    Path("here/s.toml").rename("s.toml")
+    compared = harness.study("s.toml", out="here").reproduction
+    assert [*compared.same, *compared.different] == ["Forest on Simulated"]

@@ -117,10 +117,10 @@ def predict(state, items):
     assert (done.code, f"on a sample of {small_zip}" in done.out) == (0, True)
 
 
-@pytest.mark.parametrize(
-    "name", [e.name for e in registry.installed() if e.dist.name == "cascade-harness"]
-)
-def test_bundled_plugins_pass(name):
-    params = {} if name in ("prior", "structure", "audience") else {"epochs": 2}
-    params |= {"units": 8} if name == "malstm_fcn" else {}
-    assert [check for check in harness.check(name, params=params) if not check.passed] == []
+def test_bundled_plugins_pass():
+    # As one ensemble, whose members share its process, so that TensorFlow loads only twice.
+    names = {entry.name for entry in registry.installed() if entry.dist.name == "cascade-harness"}
+    members = sorted(names - {"ensemble", "gat", "structure"})  # two_stage holds these two.
+    params = {"members": members, "epochs": 1, "units": 4, "snapshots": 4, "trees": 5}
+    checks = harness.check("ensemble", harness.simulate(90, seed=1), params=params, first=20)
+    assert [check for check in checks if not check.passed] == []
