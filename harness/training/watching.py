@@ -12,7 +12,16 @@ from ..running import code
 from . import jobs
 from .model import AnyModel
 
-_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr", sys.prefix, sys.base_prefix)
+_SYSTEM = (
+    "/proc",
+    "/sys",
+    "/dev",
+    "/etc",
+    "/usr",
+    sys.prefix,
+    sys.base_prefix,
+    site.getusersitepackages(),
+)
 _OWN_BUSINESS = ("<frozen importlib", f"{os.sep}numba{os.sep}", "linecache.py")
 """Importing, compiling and printing warnings read files, but not on the plugin's behalf."""
 
@@ -45,7 +54,7 @@ def _is_outside_read(path: Any, mode: str | None, flags: int) -> bool:
     if isinstance(path, int) or flags & (os.O_WRONLY | os.O_CREAT):
         return False
     file = Path(os.fsdecode(path)).absolute()
-    return not any(map(file.is_relative_to, (*_SYSTEM, *site.getsitepackages())))
+    return not any(map(file.is_relative_to, _SYSTEM))
 
 
 def _is_for_plugin(directly: bool = False) -> bool:
@@ -57,7 +66,7 @@ def _is_for_plugin(directly: bool = False) -> bool:
         # A notebook's functions arrive pickled, with globals that are no module's.
         module = sys.modules.get(frame.f_globals.get("__name__"))
         is_loose = frame.f_globals is not getattr(module, "__dict__", None)
-        if file in theirs or (is_loose and not file.startswith(("<frozen", "<string"))):
+        if file in theirs or (is_loose and not file.startswith(("<frozen", "<string", *_SYSTEM))):
             return True
         if any(part in file for part in _OWN_BUSINESS):
             return False
