@@ -21,17 +21,24 @@ class Pool:
     def __init__(self, workers: int | None = None) -> None:
         if workers is not None and workers < 1:
             raise InputError(f"jobs must be at least 1, not {workers}")
-        self.capacity = workers or resources.cores()
+        self._workers = workers
         self._memory = None if workers else resources.available_memory()
         self._claims: list[int] = []
-        self._threads = ThreadPoolExecutor(self.capacity)
+        self._threads: ThreadPoolExecutor | None = None
         self._idle: list[tuple[str, Worker]] = []
         self._busy: set[Worker] = set()
         self._changed = threading.Condition()
         self._closed = False
 
+    @cached_property
+    def capacity(self) -> int:
+        return self._workers or resources.cores()
+
     def submit(self, job: Job) -> Future[Reply]:
-        return self._threads.submit(self.run, job)
+        with self._changed:
+            self._stop_if_closed()
+            self._threads = self._threads or ThreadPoolExecutor(self.capacity)
+            return self._threads.submit(self.run, job)
 
     def run(self, job: Job) -> Reply:
         # Waiting jobs end here, since as_completed never hears of those that shutdown cancels.
@@ -130,4 +137,5 @@ class Pool:
             for worker in self._busy:
                 worker.kill()
         self.close_idle()
-        self._threads.shutdown()
+        if self._threads:
+            self._threads.shutdown()

@@ -9,6 +9,7 @@ from ..data.loading import Data
 from ..errors import HarnessError, InputError, PluginError
 from ..files import StrPath, require_writable
 from ..notices import tell
+from ..plugin.finding import find
 from ..results.schema import Result, Results
 from ..results.storage import read_results
 from ..running import cache
@@ -39,6 +40,8 @@ def evaluate(
     """
     spec, folder = Spec.of(settings, SETTINGS, data=data), None if out is None else Path(out)
     named = plugins if isinstance(plugins, list | tuple) else [plugins]
+    for name in (each for each in named if isinstance(each, str)):
+        find(name)  # A misspelt name should not wait for the data to load.
     ends: list[Result | HarnessError] = []
     with Runner(jobs, scheduler, resume, debug, progress) as runner:
         experiment = Experiment(spec)
