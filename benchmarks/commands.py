@@ -13,6 +13,13 @@ import harness
 
 from .measure import HARNESS, cold, command, row, seconds
 
+SCIKIT_LEARN_PLUGIN = """
+import harness
+from sklearn.linear_model import LogisticRegression
+
+plugin = harness.from_estimator(LogisticRegression(), lambda c: [c.size / 99, len(c.edges) / 99])
+"""
+
 
 def main() -> None:
     data = Path(sys.argv[1]).resolve()
@@ -43,6 +50,11 @@ def main() -> None:
         if harness.load(data).test_ids:
             path = harness.submit("prior", data).path
             cases["score"] = ("score", path, "--truth", path), lambda: harness.score(path, path)
+            model = harness.train("audience", data).save("audience.model")
+            cases["predict, audience"] = (
+                ("predict", model, "--data", data),
+                lambda: harness.predict(model, data),
+            )
         row("Work", "Command (s)", "API (s)")
         for name, (words, call) in cases.items():
             typed = sorted(run(*words).seconds for _ in range(3))[1] if words else ""
@@ -53,6 +65,10 @@ def main() -> None:
             ("simulate", "--out", "simulated.zip"),
         ):
             row(" ".join(words), cold(*words).seconds, "")
+        for name, ending in {"undeclared": "", "stateless": "STATELESS = True"}.items():
+            (file := Path(f"{name}.py").resolve()).write_text(SCIKIT_LEARN_PLUGIN + ending)
+            timed = cold("evaluate", "--plugin", file, "--data", data)
+            row(f"evaluate, {name} logistic regression", timed.seconds, "")
 
 
 if __name__ == "__main__":
