@@ -220,7 +220,7 @@ def names(*parts: str, without: Collection[str] = ()) -> tuple[str, ...]:
 
 TAKEN_BY = {
     "evaluate": names(without=["plugin"]),
-    "submit": names(without=["plugin", "classes", "folds", "repeats"]),
+    "submit": names(without=["plugin", "folds", "repeats"]),
     "train": names(without=["plugin", "test"]),
     "check": (*names(DATA), "task", "params"),
     "inspect": (*names(DATA), "split", "groups", "parts", "test", "folds", "seed"),

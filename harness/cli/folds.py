@@ -22,5 +22,7 @@ def folds(
     write_folds(experiment, out)
     source = ", for SIMULATED data" if experiment.dataset.simulated else ""
     say(f"Wrote {out}{source}: {experiment.description}.")
+    if experiment.cutoff is not None:
+        say("The file cannot say so, but --split time also cuts training cascades at that moment.")
     for note in experiment.notes:
         say(note)

@@ -47,12 +47,14 @@ def describe_prediction(prediction: Any, remedy: str) -> None:
     say("Predicted: " + ", ".join(f"{name} {counts[name]:,}" for name in prediction.classes))
     if len(counts) == 1 < counts.total():
         say("The model predicts only one class.")
+    if prediction.trained_on:
+        say(f"{prediction.trained_on:,} of them were in the training data.")
     if strangers := int((prediction.known_accounts == 0).sum()):
         say(f"{strangers:,} of them share no account with the training data.")
     if expected := prediction.expected:
         say(f"Expect MCC {expected.low:z.3f} to {expected.high:z.3f} (95%) on these cascades.")
         say(f"The evaluation gave {expected.mcc:z.3f}, in {expected.source}.")
     elif prediction.evaluated:
-        say("No forecast: these are unlike the evaluated cascades in size, accounts or inputs.")
+        say("No forecast: these cascades are unlike those that the evaluation tested.")
     else:
         say(f"{remedy} to see what MCC to expect.")

@@ -49,6 +49,6 @@ def submit(
     source = " of SIMULATED data" if written.simulated else ""
     count = len(written.predictions)
     say(f"Wrote {written.path}: {count:,} cascades{source}, read back and checked.")
-    if written.duplicates:
+    if written.duplicates > written.trained_on:
         say(f"{written.duplicates:,} of them duplicate a labelled cascade.")
     describe_prediction(written, "Run harness evaluate with the same settings")

@@ -20,7 +20,6 @@ def train(
     ] = None,
     scheduler: options.Scheduler = None,
     resume: options.Resume = False,
-    debug: options.Debug = False,
     results: options.Evaluations = Path("results"),
 ) -> None:
     """Train on all labelled cascades and write a model file."""
@@ -31,7 +30,6 @@ def train(
         fold=fold,
         scheduler=scheduler,
         resume=resume,
-        debug=debug,
         results=results,
         progress=True,
     )

@@ -109,7 +109,7 @@ def blaming(name: str, activity: str) -> Iterator[None]:
         raise
     except HarnessError as error:
         raise type(error)(f"plugin {name}: {error}") from None
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         report = traceback.TracebackException.from_exception(error)
         theirs = [
             frame

@@ -64,6 +64,11 @@ class _EstimatorPlugin:
 
         self.Params = create_model("Params", __base__=Validated, **settings)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without `Params`, a class that would pickle differently in every process."""
+        declarations = {key: value for key, value in vars(self).items() if key.isupper()}
+        return _EstimatorPlugin, (self.estimator, self.features, self.name), declarations
+
     @hookimpl
     def featurize(self, cascades: Sequence[Cascade]) -> list[Floats]:
         return [np.array(self.features(cascade), float) for cascade in cascades]

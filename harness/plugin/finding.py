@@ -11,6 +11,7 @@ from ..errors import InputError, PluginError
 from ..running.cache import digest
 from ..spec import object_name
 from . import registry
+from .objects import pickle_object
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,15 @@ class Origin:
 
     @property
     def home(self) -> str:
-        """Plugins of one home can be imported side by side without meeting the wrong helper."""
+        """Within one home, a module's name always means the same file."""
         return self.distribution or digest(self.folder or self.pickled)[:16]
+
+    @property
+    def company(self) -> str:
+        """Equal for plugins that may share a process. Importing one can reconfigure a helper or a
+        library for the next, so only the bundled ones, which do not, keep each other company."""
+        is_bundled = self.is_installed and self.distribution == "cascade-harness"
+        return self.home if is_bundled else digest(self.home, self.module, self.pickled)
 
 
 def find(plugin: Any, within: Origin | None = None) -> Origin:
@@ -56,7 +64,7 @@ def find_installed(name: str) -> Origin:
 def _of_object(target: Any, within: Origin | None) -> Origin:
     name = object_name(target)
     try:
-        pickled = cloudpickle.dumps(target)
+        pickled = pickle_object(target) if within is None else cloudpickle.dumps(target)
     except Exception as error:
         raise PluginError(f"plugin {name} cannot be pickled for its workers: {error}") from None
     if within is None:

@@ -128,6 +128,17 @@ def current_digest(name: str, search_path: Sequence[str]) -> str | None:
     return None
 
 
+def package_modules(package: Path) -> Modules:
+    """Its own modules and those of its packages, but of no other folder in it."""
+    modules = {}
+    for file in package.glob("*.py"):
+        name = package.name if file.stem == "__init__" else f"{package.name}.{file.stem}"
+        modules[name] = Module(str(file), file.read_bytes())
+    for init in package.glob("*/__init__.py"):
+        modules |= {f"{package.name}.{k}": v for k, v in package_modules(init.parent).items()}
+    return modules
+
+
 def digests(modules: Mapping[str, Module]) -> dict[str, str]:
     return {name: modules[name].digest for name in sorted(modules)}
 

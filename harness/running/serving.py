@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
@@ -20,7 +20,7 @@ import cloudpickle
 import psutil
 
 from ..errors import HarnessError, PluginError
-from . import code, libraries
+from . import code, libraries, watching
 from .code import Code
 
 PRELOADABLE = ("numpy", "scipy", "sklearn", "pandas", "networkx")
@@ -48,6 +48,7 @@ class Reply:
     code: Code
     libraries: dict[str, str]
     preloadable: list[str]
+    opened: tuple[watching.Opened, ...] = ()
 
 
 def send(stream: IO[bytes], message: object) -> None:
@@ -57,6 +58,10 @@ def send(stream: IO[bytes], message: object) -> None:
 
 def in_worker() -> bool:
     return _replies is not None
+
+
+def is_loading_plugin() -> bool:
+    return any(activity.endswith(": loading") for activity in _activities)
 
 
 @contextmanager
@@ -83,20 +88,28 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     while True:
         function, arguments, pins = pickle.load(requests)
         code.merge(code.pinned, pins)
-        try:
-            value = function(*arguments)
-        except HarnessError as error:
-            value = _portable(error)
-        except Exception:
-            value = PluginError(traceback.format_exc().rstrip())
+        watching.opened.clear()
+        value = _outcome(function, arguments)
         del arguments
-        sys.stdout.flush()
-        sys.stderr.flush()
         new = [name for name in list(sys.modules) if name not in inherited]
         preloadable = [name for name in new if name.partition(".")[0] in PRELOADABLE]
         inherited.update(new)
-        send(replies, Reply(value, code.used, libraries.loaded() | children_libraries, preloadable))
+        loaded = libraries.loaded() | children_libraries
+        send(replies, Reply(value, code.used, loaded, preloadable, tuple(watching.opened)))
         del value
+
+
+def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    try:
+        return function(*arguments)
+    except HarnessError as error:
+        return _portable(error)
+    except BaseException:
+        return PluginError(traceback.format_exc().rstrip())
+    finally:
+        for stream in sys.stdout, sys.stderr:
+            with suppress(Exception):  # A plugin may have closed or replaced it.
+                stream.flush()
 
 
 def _portable(error: HarnessError) -> HarnessError:

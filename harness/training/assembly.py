@@ -1,7 +1,7 @@
 """From a model to a learner, with a process of its own for each part that needs one.
 
-A child or a grid's candidate shares its parent's process only if it keeps no state and lives in the
-same package or folder. Otherwise each of its fits starts from freshly imported code.
+A child or a grid's candidate shares its parent's process only if it keeps no state, and is the
+same plugin or both are bundled. Otherwise each of its fits starts from freshly imported code.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ import numpy as np
 from ..data.cascade import Cascade, Floats
 from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
-from ..running import code, serving
+from ..running import code, serving, watching
 from ..running.backend import Usage
 from ..running.worker import NO_GPU, Worker
 from .calling import PluginLearner
@@ -31,10 +31,12 @@ from .state import Fitted, Learner, Saved
 
 
 def assemble(model: AnyModel) -> Learner:
-    home = model.plugin.origin.home
+    company = model.plugin.origin.company
+    if serving.in_worker() and not model.plugin.self_contained:
+        watching.watch_files()
 
     def make_child(child: AnyModel) -> Learner:
-        can_share = child.plugin.stateless and child.plugin.origin.home == home
+        can_share = child.plugin.stateless and child.plugin.origin.company == company
         return assemble(child) if can_share or not serving.in_worker() else _Isolated(child)
 
     if isinstance(model, Search):
@@ -59,6 +61,7 @@ class _Process:
         known = dict(code.pinned)
         code.merge(known, code.used)
         reply = self._worker.ask(function, arguments, known)
+        watching.opened += reply.opened
         return Usage(code.used, serving.children_libraries).take(reply)
 
 
@@ -160,4 +163,6 @@ def _is_plain(item: Any) -> bool:
         return all(map(_is_plain, item.items()))
     if type(item) is np.ndarray or isinstance(item, np.generic):
         return not item.dtype.hasobject
+    if type(item).__module__.partition(".")[0] in serving.PRELOADABLE:
+        return True
     return type(item) in (type(None), bool, int, float, str, bytes, Cascade)

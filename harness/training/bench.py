@@ -64,7 +64,7 @@ class Bench:
     ) -> jobs.Outcome:
         """The first fold, with whatever is given here in place of the usual."""
         fold = fold or self.fold
-        fit = plan_fit(task or self.task, fold, batches or [fold.test], save)
+        fit = plan_fit(task or self.task, fold, batches or [fold.test], save=save)
         started = start_fit(self.run, fit, *features or [self.features.pickled])
         outcome: jobs.Outcome = self.run.finish(started)
         return outcome

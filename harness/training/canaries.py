@@ -1,4 +1,4 @@
-"""Made-up cascades that go into a model file with their probabilities.
+"""A few cascades that go into a model file with their probabilities.
 
 If these come out differently later, then the plugin's code, or something that it reads, is no
 longer what the model was trained with.
@@ -17,30 +17,19 @@ from ..data.untimed import NO_TIMES
 TOLERANCE = 0.02
 """Another processor may round a value to the other side of a tree's threshold."""
 _COUNT = 8
-_POSTS = 40
+_MOST_POSTS = 2_000
+_MOST_VALUES = 100_000
 
 
 def make_canaries(cascades: Sequence[Cascade], accounts: Integers) -> list[Cascade]:
-    """Shaped like the beginnings of these, but with other accounts and blurred numbers."""
+    """From the smallest of these to the largest, with accounts drawn at random for their own."""
     random = np.random.default_rng(0)
-
-    def blurred(values: Any) -> Any:
-        if values is None:
-            return None
-        return np.asarray(values * random.lognormal(0, 0.3, values.shape), values.dtype)
-
-    def disguised(cascade: Cascade) -> Cascade:
-        return replace(
-            cascade,
-            accounts=random.choice(accounts, cascade.size, replace=len(accounts) < cascade.size),
-            times=np.sort(blurred(cascade.times)).round() if cascade.has_times else cascade.times,
-            friends=None if cascade.friends is None else blurred(cascade.friends).round(),
-            followers=None if cascade.followers is None else blurred(cascade.followers).round(),
-            node_features={k: blurred(v) for k, v in cascade.node_features.items()},
-            cascade_features={k: blurred(v) for k, v in cascade.cascade_features.items()},
-        )
-
-    return [disguised(first_posts(cascade, _POSTS)) for cascade in cascades[:_COUNT]]
+    width = sum(values[0].size for values in cascades[0].node_features.values())
+    posts = max(2, min(_MOST_POSTS, _MOST_VALUES // (1 + width)))
+    by_size = sorted(cascades, key=lambda cascade: cascade.size)
+    places = np.unique(np.linspace(0, len(cascades) - 1, _COUNT).astype(int))
+    chosen = (first_posts(by_size[place], posts) for place in places.tolist())
+    return [replace(each, accounts=random.choice(accounts, each.size)) for each in chosen]
 
 
 def cascade_tree(cascade: Cascade) -> dict[str, Any]:

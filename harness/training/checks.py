@@ -17,7 +17,6 @@ from . import jobs
 from .bench import SINGLES, Bench, small_experiment
 from .fitting import plan_fit
 from .runner import ModelRunner, Runner
-from .watching import outside_reads
 
 SETTINGS = TAKEN_BY["check"]
 _TOLERANCE = 1e-5
@@ -53,7 +52,7 @@ def reads_only_its_arguments(bench: Bench) -> None:
     """A plugin that declares SELF_CONTAINED reads no file and no environment variable."""
     if bench.run.model.plugin.self_contained:
         fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
-        found = bench.run.finish(bench.run.start(outside_reads, bench.cascades, fit))
+        found = bench.run.finish(bench.run.start(jobs.outside_reads, bench.cascades, fit))
         _require(not found, f"it declares SELF_CONTAINED, but reads {', '.join(found)}")
 
 

@@ -15,6 +15,7 @@ from ..metrics.counts import Counts, mcc
 
 # Leaves a model that only knows the class shares with the majority class, not with rounding noise.
 _LEAST_SKILL = 1e-6
+_FEWEST_FOR_SPREAD = 10
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def _bias_weights(probabilities: Floats, mass: Floats, shares: Floats) -> Floats
     weights, average = np.ones(len(shares)), mass @ probabilities
     gap = average - shares
     noise = (mass**2 @ (probabilities - average) ** 2).sum()
-    if gap @ gap > noise:
+    # A handful of rows can all fall in one leaf, which says nothing of the model's average.
+    is_informative = len(mass) >= _FEWEST_FOR_SPREAD or np.ptp(probabilities, axis=0).any()
+    if is_informative and gap @ gap > noise:
         target = shares + gap * noise / (gap @ gap)
         for _ in range(50):
             current = mass @ _reweighted(probabilities, weights)

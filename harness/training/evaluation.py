@@ -1,11 +1,13 @@
 """One model on one experiment's folds, picking up whatever it may from earlier commands."""
 
 import secrets
+import time
 from collections.abc import Callable
 from concurrent.futures import as_completed
 from pathlib import Path
 
-from ..errors import HarnessError
+from ..errors import HarnessError, PluginError
+from ..files import shareable
 from ..notices import tell
 from ..results.schema import Result
 from ..results.storage import SUFFIX, read_result, result_prefix, write_result
@@ -16,6 +18,7 @@ from .configure import Configured
 from .featurizing import Features, guarded_features
 from .fitting import plan_fit, start_fit
 from .jobs import Outcome
+from .leaks import CHECKPOINT_REMEDY
 from .recording import record, whole_spec
 from .runner import ModelRunner, Runner
 
@@ -43,7 +46,7 @@ class Evaluation:
         # Folds are filed under their attempt, so that resuming never mixes in an older one's.
         self._attempt: str | None = self.run.recall("attempts", self._key)
         self.outcomes: dict[str, Outcome] = {}
-        self.reused_folds = 0
+        self.reused_folds, self._shared_file = 0, False
 
     def stored(self) -> Result | None:
         """An earlier command's result, if it may stand for this evaluation."""
@@ -101,18 +104,21 @@ class Evaluation:
 
     def _train(self, folds: list[Fold], features: Features, advance: Callable[[], None]) -> None:
         """Keeps every fold that finishes, and then raises the first failure, if any."""
-        task = self.experiment.task
+        task, began = self.experiment.task, time.time()
         failures: dict[int, HarnessError] = {}
-        started = {
-            start_fit(self.run, plan_fit(task, fold, [fold.test]), features.pickled): number
-            for number, fold in enumerate(folds)
-        }
+        started = {}
+        for number, fold in enumerate(folds):
+            is_first = fold is self.experiment.folds[0]
+            fit = plan_fit(task, fold, [fold.test], probe=is_first, first_fit_began=began)
+            started[start_fit(self.run, fit, features.pickled)] = number
         for future in as_completed(started):
             fold = folds[started[future]]
             if failures and future.cancelled():
                 continue
             try:
-                self.outcomes[fold.name] = outcome = self.run.finish(future)
+                outcome = self.run.finish(future)
+                self._require_own_files(outcome)
+                self.outcomes[fold.name] = outcome
             except HarnessError as error:
                 failures[started[future]] = type(error)(f"{self.title}, {fold.name}: {error}")
                 for other in started:
@@ -120,5 +126,19 @@ class Evaluation:
             else:
                 self.run.store("folds", self._fold_key(fold), outcome)
                 advance()
+        if self._shared_file:
+            # Any of the finished folds may have read another's, so none is left to resume.
+            self.outcomes.clear()
+            self.run.store("attempts", self._key, secrets.token_hex())
         if failures:
             raise failures[min(failures)]
+
+    def _require_own_files(self, outcome: Outcome) -> None:
+        """One after another, fits may reuse a file's name. Side by side, they would swap files."""
+        others = {path for each in self.outcomes.values() for path in each.files}
+        if self.run.runner.trainers.capacity > 1 and (both := others.intersection(outcome.files)):
+            self._shared_file = True
+            raise PluginError(
+                f"fits that run side by side write and read the same {shareable(min(both))}, so "
+                f"one could restore another's weights; {CHECKPOINT_REMEDY}, or pass --jobs 1"
+            )

@@ -14,11 +14,11 @@ from ..splits.experiment import Experiment
 from ..splits.folds import Fold
 from ..splits.known import Accounts
 from ..splits.splitters import Division
-from .decision import Rule
 from .featurizing import Features, guarded_features
 from .fitting import plan_fit, rule_of, start_fit
-from .forecast import Evidence, find_evidence
+from .forecast import find_evidence
 from .jobs import Outcome
+from .prediction import Labeller, inputs_of, marks_of
 from .recording import whole_spec
 from .runner import ModelRunner, Runner
 
@@ -51,26 +51,31 @@ class FinalFit:
     def features(self) -> Features:
         return guarded_features(self.run, self.experiment.ids, self.cascades)
 
-    @cached_property
-    def accounts(self) -> Integers:
-        """The keys of those that it is trained on."""
-        return Accounts(self.cascades).of(self.fold.labelled)
-
     def fit(
-        self, results: Path, more: Sequence[bytes] = (), batches: Sequence[Integers] = ()
-    ) -> tuple[Outcome, Rule, Evidence | None]:
-        """Predicts `batches` of rows, which go on into `more` features. Without any, it saves."""
+        self,
+        results: Path,
+        batches: Sequence[Integers],
+        more: Sequence[bytes] = (),
+        save: bool = False,
+    ) -> tuple[Outcome, Labeller]:
+        """Predicts `batches` of rows, which go on into `more` features."""
         run, experiment = self.run, self.experiment
-        fit = plan_fit(experiment.task, self.fold, batches, save=not batches)
+        fit = plan_fit(experiment.task, self.fold, batches, save=save, probe=True)
         advance = run.runner.bars.add(run.name, 0, 1)
         started = start_fit(run, fit, self.features.pickled, *more)
-        is_uncut = experiment.cutoff is None
-        evidence = find_evidence(
-            results, run, experiment, self.spec, self.features if is_uncut else None
-        )
         try:
             outcome = run.finish(started)
         except HarnessError as error:
             raise type(error)(f"{run.name}, {self.fold.name}: {error}") from None
+        features = self.features if experiment.cutoff is None else None
+        evidence = find_evidence(results, run, experiment, self.spec, features)
         advance()
-        return outcome, rule_of(outcome, self.spec.decision, experiment.task, self.fold), evidence
+        trained_on = [self.cascades[row] for row in self.fold.labelled]
+        return outcome, Labeller(
+            experiment.task.classes,
+            rule_of(outcome, self.spec.decision, experiment.task, self.fold),
+            Accounts(self.cascades).of(self.fold.labelled),
+            np.unique(marks_of(trained_on)),
+            inputs_of(trained_on[0]),
+            evidence,
+        )

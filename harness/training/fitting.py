@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +18,12 @@ _POSTS_PER_BATCH = 1_000_000
 _CASCADES_PER_BATCH = 20_000
 
 
-def plan_fit(task: Task, fold: Fold, batches: Sequence[Integers], save: bool = False) -> Fit:
+def plan_fit(task: Task, fold: Fold, batches: Sequence[Integers], **options: Any) -> Fit:
     # Fresh numbers, so that gaps between them tell nothing of the test part.
     groups = np.unique(fold.groups[fold.labelled], return_inverse=True)[1]
     train = Side(fold.train, task.labels[fold.train], groups[: len(fold.train)])
     validation = Side(fold.validation, task.labels[fold.validation], groups[len(fold.train) :])
-    return Fit(task.classes, fold.seed, train, validation, batches, save)
+    return Fit(task.classes, fold.seed, train, validation, batches, **options)
 
 
 def start_fit(run: ModelRunner, fit: Fit, *features: bytes) -> Future[Reply]:

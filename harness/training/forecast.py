@@ -13,12 +13,13 @@ from ..spec import Spec
 from ..splits.experiment import Experiment
 from .featurizing import Features, guarded_features
 from .fitting import plan_fit, start_fit
+from .recording import model_record
 from .runner import ModelRunner
 
 _KNOWN_BINS = (1, 3, 10, 30)
 """Cascades with 0, 1 or 2, 3 to 9, ... known accounts are taken to be equally hard."""
 _FEWEST_IN_A_BIN = 10
-_MOST_UNLIKE = 0.2
+MOST_UNLIKE = 0.2
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Evidence:
                 weights[alike] = len(new_sizes) / np.count_nonzero(alike)
                 smallest, largest = self.sizes[alike].min(), self.sizes[alike].max()
                 covered += int(np.count_nonzero((new_sizes >= smallest) & (new_sizes <= largest)))
-        if covered < (1 - _MOST_UNLIKE) * len(sizes):
+        if covered < (1 - MOST_UNLIKE) * len(sizes):
             return None
         # Resampling needs rows that count, and MCC needs two classes among them.
         counted = self.predictions.take(weights > 0)
@@ -73,14 +74,16 @@ def find_evidence(
     matching = [
         (path, result)
         for path, result in ((path, read_result(path)) for path in named)
-        if (result.model.digest, result.spec.decision) == (run.model.key(), spec.decision)
+        if _may_be_same_model(result, run)
+        and result.spec.decision == spec.decision
         and result.split.protocol == experiment.protocol
         and run.is_current(result.model.code)
     ]
     if not matching:
         return None
     is_sure = run.self_contained and all(
-        result.model.environment == run.runner.environment for _, result in matching
+        (result.model.digest, result.model.environment) == (run.model.key(), run.runner.environment)
+        for _, result in matching
     )
     # The most thorough or the latest: never the one with the best score.
     path, result = max(matching, key=lambda m: (is_sure and len(m[1].folds), m[1].created))
@@ -89,6 +92,12 @@ def find_evidence(
     sizes = np.array(result.cascades.sizes)[result.predictions.cascade]
     known = np.array(result.rows.known_accounts)
     return Evidence(result.mcc, str(path), result.predictions, known, sizes)
+
+
+def _may_be_same_model(result: Result, run: ModelRunner) -> bool:
+    """An object need not pickle to the same bytes twice, so its first fold has to decide."""
+    now, then = model_record(run), result.model
+    return now.digest == then.digest or (now.from_object and now.params == then.params)
 
 
 def _repeats_first_fold(

@@ -3,14 +3,17 @@
 import pickle
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..data.cascade import Cascade, Floats, Integers
+from ..files import shareable
 from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
+from ..running import watching
+from . import leaks
 from .assembly import assemble, pickle_items
 from .model import AnyModel
 from .outline import outline
@@ -37,6 +40,9 @@ class Fit:
     batches: Sequence[Integers]
     """The rows of each call of `predict`."""
     save: bool = False
+    probe: bool = False
+    """Whether to make sure that a prediction does not depend on its batch."""
+    first_fit_began: float = field(default_factory=time.time)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class Outcome:
     curves: dict[str, list[float]]
     seconds: float
     saved: Saved | None
+    files: list[str]
+    """Those that it wrote and read again."""
 
 
 def _items(learner: Learner, cascades: Sequence[Cascade], alone: bool) -> list[Any]:
@@ -68,7 +76,7 @@ def featurize(
 
 
 def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes) -> Outcome:
-    learner = assemble(model)
+    began, learner = time.time(), assemble(model)
     # Each job has its own copy, so nothing that one fold does to an item reaches the next.
     items = _unpickled(learner, features)
     train, validation = (
@@ -78,24 +86,37 @@ def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes) -> Outcome:
     start = time.perf_counter()
     fitted = learner.fit(train, validation, fit.classes, fit.seed)
     on_validation = learner.predict(fitted, validation.items)
+    saved = learner.save(fitted) if fit.save else None
+    # A copy, as predicting may yet change what the state holds, such as a generator.
+    saved = pickle.loads(pickle.dumps(saved))
     on_batches = [learner.predict(fitted, [items[row] for row in rows]) for rows in fit.batches]
+    seconds = time.perf_counter() - start
+    if fit.probe:
+        leaks.require_independent_predictions(learner, fitted, train.items)
+    files = leaks.files_of_this_fit(learner.name, fit.first_fit_began, began)
+    probabilities = np.concatenate(on_batches)
     return Outcome(
-        np.concatenate([np.empty((0, len(fit.classes))), *on_batches]),
-        on_validation,
-        fitted.chosen,
-        fitted.curves,
-        time.perf_counter() - start,
-        learner.save(fitted) if fit.save else None,
+        probabilities, on_validation, fitted.chosen, fitted.curves, seconds, saved, files
     )
 
 
 def predict(
     model: AnyModel, saved: Saved, batches: Sequence[Sequence[Cascade]], alone: bool
-) -> Any:
-    """The probabilities of each batch."""
-    learner = assemble(model)
+) -> list[Floats]:
+    """The probabilities of each batch, as if it were the first since the state was loaded."""
+    learner, state = assemble(model), pickle.dumps(saved)
     features = [pickle_items(learner.name, _items(learner, batch, alone)) for batch in batches]
-    return [learner.predict(saved, _unpickled(learner, [each])) for each in features]
+    return [learner.predict(pickle.loads(state), _unpickled(learner, [each])) for each in features]
+
+
+def outside_reads(model: AnyModel, cascades: Sequence[Cascade], fit: Fit) -> list[str]:
+    """What it reads as it loads, featurizes, fits and predicts. Must be a worker's first job."""
+    watching.watch_files()
+    with watching.variables_read() as variables:
+        own = fit_and_predict(model, fit, featurize(model, cascades, False, ())[0]).files
+    files = (each.path for each in watching.opened if each.how == "read" and each.path not in own)
+    found = [f"the file {shareable(path)}" for path in files]
+    return list(dict.fromkeys(found + [f"the variable {name}" for name in variables]))
 
 
 def _unpickled(learner: Learner, features: Sequence[bytes]) -> list[Any]:

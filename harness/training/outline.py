@@ -8,6 +8,7 @@ import numpy as np
 
 _RELATIVE = 1e-4
 _NEGLIGIBLE = 1e-7
+_NOTICEABLE = 1e-2
 _DEEPEST = 100
 
 
@@ -60,4 +61,8 @@ def same(first: Any, second: Any) -> bool:
     sizes = np.abs(one[np.isfinite(one) & (one != 0)])
     typical = float(np.quantile(sizes, 0.25, method="lower")) if sizes.size else 0
     relative = max(_RELATIVE, 4 * float(np.finfo(np.result_type(one, other, np.float16)).eps))
-    return bool(np.allclose(one, other, relative, _NEGLIGIBLE + relative * typical, equal_nan=True))
+    return bool(
+        np.allclose(
+            one, other, relative, _NEGLIGIBLE + min(relative * typical, _NOTICEABLE), equal_nan=True
+        )
+    )

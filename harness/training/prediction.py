@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.cascade import Cascade, Floats, Integers
+from ..data.cascade import Cascade, Floats, Integers, seen_digest
 from ..files import StrPath, csv_text, require_replaceable, write_atomically
 from ..splits.known import Accounts
 from ..splits.unseen import Unseen
 from .decision import Rule
-from .forecast import Evidence, Expectation
+from .forecast import MOST_UNLIKE, Evidence, Expectation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,8 @@ class Prediction:
     probabilities: Floats
     known_accounts: Integers
     """A row for each entry of `predictions`."""
+    trained_on: int
+    """How many of these cascades were in the training data."""
     simulated: bool
     evaluated: bool
     """Whether a stored evaluation of this model was found."""
@@ -59,7 +61,13 @@ class Prediction:
 
 
 def require_prediction_file(path: Path) -> None:
-    require_replaceable(path, rb"cascade,label,\"?p_", "a file of predictions")
+    require_replaceable(
+        path, rb"cascade,label,\"?p_[^\n]*(,known_accounts\n|\Z)", "a file of predictions"
+    )
+
+
+def marks_of(cascades: Sequence[Cascade]) -> Integers:
+    return np.frombuffer(b"".join(seen_digest(cascade)[:8] for cascade in cascades), "<i8")
 
 
 def inputs_of(cascade: Cascade) -> list[str]:
@@ -80,6 +88,8 @@ class Labeller:
     rule: Rule
     accounts: Integers
     """The sorted keys of those that it was trained on."""
+    cascades: Integers
+    """The marks of the cascades that it was trained on."""
     inputs: list[str]
     evidence: Evidence | None
 
@@ -90,8 +100,12 @@ class Labeller:
         by_id = probabilities[np.concatenate(batches).argsort()]
         names = (self.classes[label] for label in self.rule.decide(by_id))
         known, expected = Accounts(unseen.cascades).among(self.accounts), None
-        if self.evidence and inputs_of(unseen.cascades[0]) == self.inputs:
+        trained_on = int(np.isin(marks_of(unseen.cascades), self.cascades).sum())
+        is_new = trained_on <= MOST_UNLIKE * len(unseen.ids)
+        if self.evidence and is_new and inputs_of(unseen.cascades[0]) == self.inputs:
             expected = self.evidence.expect(known, np.array([c.size for c in unseen.cascades]))
         answers = dict(zip(unseen.ids, names, strict=True))
         evaluated = self.evidence is not None
-        return Prediction(self.classes, answers, by_id, known, simulated, evaluated, expected)
+        return Prediction(
+            self.classes, answers, by_id, known, trained_on, simulated, evaluated, expected
+        )

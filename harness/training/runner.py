@@ -16,7 +16,7 @@ from ..running import cache, code, libraries
 from ..running.backend import Backend, InThisProcess, Job, Usage
 from ..running.local import Pool
 from ..running.progress import Bars
-from ..running.serving import Reply
+from ..running.serving import Reply, is_loading_plugin
 from ..running.worker import start_server
 from ..spec import Spec
 from .catalogue import Catalogue
@@ -39,6 +39,11 @@ class Runner:
     ) -> None:
         if debug and (scheduler or resume):
             raise InputError("--debug runs everything in this process, and reuses nothing")
+        if is_loading_plugin():
+            raise InputError(
+                "its file starts an evaluation whenever it is imported; put that under "
+                'if __name__ == "__main__":'
+            )
         cache.limit()
         self.resume, self.debug, self._scheduler = resume, debug, scheduler
         self.cached = cached and not debug
@@ -119,7 +124,7 @@ class ModelRunner:
             (self.model, *arguments),
             self.usage,
             tuple(bulk),
-            warm=top.origin.home if top.stateless and not fresh else None,
+            warm=top.origin.company if top.stateless and not fresh else None,
             gpu=any(each.gpu for each in self.plugins),
             folders=tuple({str(origin.folder) for origin in by_path}),
             packages=tuple(str(Path(str(o.folder), o.module.partition(".")[0])) for o in by_path),

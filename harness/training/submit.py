@@ -25,7 +25,7 @@ from .decision import Rule
 from .featurizing import naming_cascades
 from .final import FinalFit
 from .fitting import batches_of
-from .prediction import Labeller, Prediction, inputs_of
+from .prediction import Prediction
 from .recording import data_record, model_record, now
 from .runner import Runner
 
@@ -63,7 +63,7 @@ def submit(
         final = FinalFit(runner, plugin, replace(spec, test=None))
         dataset = final.experiment.dataset
         unseen, simulated = _test_part(dataset, spec)
-        naming = Naming(team, spec.task, is_wico(dataset))
+        naming = Naming(team, spec.task, is_wico(dataset) and not spec.classes)
         require_writable(folder)
         free_path(folder, naming, run, overwrite)
         prediction, rule, chosen = _predict(final, unseen, Path(results), simulated)
@@ -83,7 +83,7 @@ def submit(
         "weights": rule.weights.tolist(),
         "offsets": rule.offsets.tolist(),
         "classes": prediction.classes,
-        "codes": codes_of(dataset, spec.task),
+        "codes": codes_of(dataset, spec.task) if naming.coded else prediction.classes,
         "ids": unseen.ids,
         "probabilities": prediction.probabilities.tolist(),
     }
@@ -102,10 +102,9 @@ def _predict(
     # The new cascades' rows follow the labelled ones, batch after batch.
     rows = len(final.cascades) + np.arange(len(unseen.ids))
     ends = np.cumsum([len(batch) for batch in batches])
-    outcome, rule, evidence = final.fit(results, features, np.split(rows, ends[:-1]))
-    classes, inputs = final.experiment.task.classes, inputs_of(final.cascades[0])
-    labeller = Labeller(classes, rule, final.accounts, inputs, evidence)
-    return labeller.label(unseen, batches, outcome.probabilities, simulated), rule, outcome.chosen
+    outcome, labeller = final.fit(results, np.split(rows, ends[:-1]), features)
+    prediction = labeller.label(unseen, batches, outcome.probabilities, simulated)
+    return prediction, labeller.rule, outcome.chosen
 
 
 def _test_part(dataset: Dataset, spec: Spec) -> tuple[Unseen, bool]:

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.loading import Data
 from ..errors import PluginError
 from ..files import StrPath, require_writable
+from ..running.code import Code, merge, package_modules
 from ..running.libraries import versions
 from ..spec import TAKEN_BY, Spec, takes
 from . import jobs
@@ -15,10 +16,10 @@ from .blueprint import blueprint_of
 from .canaries import make_canaries
 from .final import FinalFit
 from .model_file import require_model_file
-from .prediction import Labeller, Prediction, inputs_of, require_prediction_file
+from .prediction import Prediction, require_prediction_file
 from .predictor import Predictor, load_predictor
 from .recording import now
-from .runner import Runner
+from .runner import ModelRunner, Runner
 
 SETTINGS = TAKEN_BY["train"]
 _RELOADED_TOLERANCE = 1e-4
@@ -33,7 +34,6 @@ def train(
     fold: int | None = None,
     scheduler: str | None = None,
     resume: bool = False,
-    debug: bool = False,
     results: StrPath = "results",
     progress: bool = False,
     **settings: Any,
@@ -43,7 +43,7 @@ def train(
     if out is not None:
         require_model_file(Path(out))
         require_writable(Path(out).parent)
-    with Runner(None, scheduler, resume, debug, progress) as runner:
+    with Runner(None, scheduler, resume, progress=progress) as runner:
         predictor = _predictor(FinalFit(runner, plugin, spec, fold), Path(results))
     if out is not None:
         predictor.save(out)
@@ -52,32 +52,41 @@ def train(
 
 def _predictor(final: FinalFit, results: Path) -> Predictor:
     run, experiment, alone = final.run, final.experiment, final.features.alone
-    outcome, rule, evidence = final.fit(results)
+    outcome, labeller = final.fit(results, [final.fold.validation], save=True)
     assert outcome.saved
     validation = [final.cascades[row] for row in final.fold.validation]
-    canaries = make_canaries([final.cascades[row] for row in final.fold.train], final.accounts)
+    canaries = make_canaries([final.cascades[row] for row in final.fold.train], labeller.accounts)
     reloading = run.start(jobs.predict, outcome.saved, [validation, canaries], alone, fresh=True)
     reloaded, of_canaries = run.finish(reloading)
-    if not np.allclose(reloaded, outcome.validation_probabilities, atol=_RELOADED_TOLERANCE):
+    if not np.allclose(reloaded, outcome.probabilities, atol=_RELOADED_TOLERANCE):
         raise PluginError(
             f"plugin {run.name} predicts differently once its state is saved and loaded; "
             "fit must return all that predict needs, and save must keep it"
         )
-    uninstalled = {each.origin.home for each in run.plugins if not each.origin.is_installed}
-    inputs = inputs_of(final.cascades[0])
     return Predictor(
         spec=final.spec,
         created=now(),
         versions=versions(run.usage.libraries.items()),
         simulated=experiment.dataset.simulated,
         blueprint=blueprint_of(run.model),
-        code={home: run.usage.code.get(home, {}) for home in uninstalled},
+        code=_uninstalled_code(run),
         state=outcome.saved,
         alone=alone,
-        labeller=Labeller(experiment.task.classes, rule, final.accounts, inputs, evidence),
+        labeller=labeller,
         canaries=canaries,
         canary_probabilities=of_canaries,
     )
+
+
+def _uninstalled_code(run: ModelRunner) -> Code:
+    """What was imported, and the rest of each package, which other cascades may need."""
+    code: Code = {}
+    for origin in (each.origin for each in run.plugins if not each.origin.is_installed):
+        merge(code, {origin.home: run.usage.code.get(origin.home, {})})
+        if origin.folder and not origin.module.endswith(".py"):
+            package = Path(origin.folder, origin.module.partition(".")[0])
+            merge(code, {origin.home: package_modules(package)})
+    return code
 
 
 def predict(

@@ -1,5 +1,4 @@
 import os
-import pickle
 from pathlib import Path
 
 import numpy as np
@@ -19,22 +18,14 @@ def remembering():
 
     def fit(train, classes):
         memory.update(zip((item.tobytes() for item in train.items), train.labels, strict=True))
-        Path("memory").write_bytes(pickle.dumps(recall() | memory))
         return len(classes)
 
-    def recall():
-        return pickle.loads(Path("memory").read_bytes()) if Path("memory").exists() else {}
-
-    def predicting(known):
-        def predict(state, items):
-            labels = known()
-            return np.eye(state)[[labels.get(item.tobytes(), 0) for item in items]]
-
-        return predict
-
-    shared = {"featurize": lambda cascades: [c.accounts for c in cascades], "fit": fit}
-    in_memory = plugin(**shared, predict=predicting(lambda: memory), STATELESS=True)
-    return in_memory, plugin(**shared, predict=predicting(recall))
+    return plugin(
+        featurize=lambda cascades: [c.accounts for c in cascades],
+        fit=fit,
+        predict=lambda state, items: np.eye(state)[[memory.get(i.tobytes(), 0) for i in items]],
+        STATELESS=True,
+    )
 
 
 def standardised(cascades):
@@ -60,8 +51,8 @@ FAULTY = {
     "columns_follow_classes": plugin(
         fit=lambda train, classes: sound.fit(train, classes)[np.argsort(classes)]
     ),
-    "keeps_no_state": remembering()[0],
-    "chance_on_shuffled_labels": remembering()[1],
+    "keeps_no_state": remembering(),
+    "chance_on_shuffled_labels": remembering(),
     "reads_only_its_arguments": plugin(
         fit=lambda train, classes: sound.fit(train, classes) * int(os.environ.get("SCALE", 1)),
         SELF_CONTAINED=True,

@@ -221,3 +221,11 @@ def test_a_forecast_follows_the_known_accounts_of_the_new_cascades():
         expected = evidence.expect((np.arange(900) < share * 900) * 50, sizes)
         assert truth - 0.2 < expected.low < truth < expected.high < truth + 0.2
     assert evidence.expect(np.full(900, 50), sizes * 10) is None
+
+
+def test_training_cascades_get_no_forecast(small):
+    evaluate("prior", small, out="results")
+    predictor = harness.train("prior", small)
+    again, new = predictor.predict(small, labelled=True), predictor.predict(small)
+    assert (again.trained_on, again.expected, new.trained_on) == (100, None, 0)
+    assert new.expected

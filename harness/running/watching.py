@@ -1,0 +1,117 @@
+"""Noticing which files and variables a plugin's code opens, itself or through a library.
+
+Python announces what it opens. What compiled code opens goes unseen, but for HDF5 files.
+"""
+
+import os
+import site
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import wrapt
+from platformdirs import user_cache_dir
+
+from . import code
+
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/")
+_LIBRARIES = (sys.prefix + os.sep, sys.base_prefix + os.sep, site.getusersitepackages())
+_CACHES = (user_cache_dir(), "~/.cache", "~/.keras")
+_OWN_BUSINESS = ("<frozen importlib", f"{os.sep}numba{os.sep}", "linecache.py")
+"""Importing, compiling and printing warnings read files, but not on the plugin's behalf."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: str
+    how: str
+    """read, write or append."""
+    size: int = 0
+    modified: float = 0
+    """When it was opened for reading."""
+
+    @property
+    def is_download(self) -> bool:
+        """Libraries keep what they download, such as pretrained weights, in the cache folder."""
+        return any(Path(self.path).is_relative_to(Path(each).expanduser()) for each in _CACHES)
+
+
+opened: list[Opened] = []
+"""During the current job, here or in this worker's own workers."""
+
+
+@cache
+def watch_files() -> None:
+    sys.addaudithook(_on_event)
+    wrapt.register_post_import_hook(_watch_hdf5, "h5py")
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open" or isinstance(arguments[0], int):
+        return
+    path, flags = os.path.abspath(os.fsdecode(arguments[0])), arguments[2]  # noqa: PTH100
+    if path.startswith(_SYSTEM + _LIBRARIES) or not _is_for_plugin():
+        return
+    if flags & os.O_APPEND:
+        opened.append(Opened(path, "append"))
+    elif flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+        opened.append(Opened(path, "write"))
+    else:
+        with suppress(OSError):
+            if not Path(path).is_dir():
+                status = Path(path).stat()
+                opened.append(Opened(path, "read", status.st_size, status.st_mtime))
+
+
+def _watch_hdf5(h5py: Any) -> None:
+    """Keras keeps its checkpoints in these."""
+
+    def announcing(original: Any, _: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
+        name, mode = (*arguments, keywords.get("mode", "r"), None)[:2]
+        if arguments and isinstance(name, str | os.PathLike):
+            _on_event("open", (name, mode, os.O_TRUNC if str(mode)[0] in "wx" else os.O_RDONLY))
+        return original(*arguments, **keywords)
+
+    wrapt.wrap_function_wrapper(h5py.File, "__init__", announcing)
+
+
+@contextmanager
+def variables_read() -> Iterator[list[str]]:
+    """Only those that the plugin looks up itself, since libraries read many."""
+    names: list[str] = []
+    look_up = type(os.environ).__getitem__
+
+    def watched(environment: Any, name: str) -> str:
+        if _is_for_plugin(directly=True):
+            names.append(name)
+        return str(look_up(environment, name))
+
+    type(os.environ).__getitem__ = watched  # type: ignore[method-assign]
+    try:
+        yield names
+    finally:
+        type(os.environ).__getitem__ = look_up  # type: ignore[method-assign]
+
+
+def _is_for_plugin(directly: bool = False) -> bool:
+    theirs = {module.path for modules in code.used.values() for module in modules.values()}
+    frame: Any = sys._getframe(2)
+    while frame:
+        file = frame.f_code.co_filename
+        # A notebook's functions arrive pickled, with globals that are no module's.
+        module = sys.modules.get(frame.f_globals.get("__name__"))
+        is_loose = frame.f_globals is not getattr(module, "__dict__", None)
+        if file in theirs or (
+            is_loose and not file.startswith(("<frozen", "<string", *_LIBRARIES))
+        ):
+            return True
+        if any(part in file for part in _OWN_BUSINESS):
+            return False
+        if directly and frame.f_globals.get("__name__") not in ("os", "collections.abc"):
+            return False
+        frame = frame.f_back
+    return False

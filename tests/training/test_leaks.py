@@ -1,0 +1,123 @@
+"""A fresh process is not enough: fits can meet in files, and items in a call of `predict`."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import harness
+from harness.training import decision
+
+from ..helpers import (
+    HARNESS,
+    PLUGIN_FILE,
+    evaluate,
+    plugin,
+    probabilities,
+    run,
+    softmax,
+    write_files,
+    write_plugin,
+)
+
+IN_FIT = "time.sleep(params.pause)"
+SAVE, LOAD = "np.save({0}, train.labels)", "np.load({0})"
+sound = plugin()
+
+
+def checkpointing(*steps, name="'best.npy'"):
+    return write_plugin(old=IN_FIT, new="; ".join(steps).format(name))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        (f"os.path.exists({{0}}) and {LOAD}", SAVE),
+        (f"{LOAD} if os.path.exists({{0}}) else {SAVE}",),
+        (
+            "import h5py",
+            "os.path.exists({0}) and h5py.File({0}).close()",
+            "h5py.File({0}, 'w').close()",
+        ),
+    ],
+)
+def test_reading_an_earlier_fits_checkpoint_is_refused(small, steps):
+    with pytest.raises(harness.PluginError, match=r"fold 2: .* read best.npy, which changes from"):
+        evaluate(checkpointing(*steps, "time.sleep(0.02)"), small)
+
+
+def test_a_member_and_a_final_fit_are_held_to_that_too(small):
+    np.save("best.npy", small.labels)
+    with pytest.raises(harness.PluginError, match=r"read best\.npy"):
+        harness.submit("ensemble", small, params={"members": [checkpointing(LOAD, SAVE)]})
+
+
+def test_fits_may_restore_their_own_checkpoints_unless_they_could_swap_them(small):
+    evaluate(checkpointing(SAVE, LOAD), small, jobs=1)
+    evaluate(checkpointing(SAVE, LOAD, name="f'{seed}.npy'"), small, jobs=2)
+    evaluate(checkpointing(LOAD), small, jobs=2)
+    swapping = checkpointing(SAVE, "open({0}, 'rb').close()", "time.sleep(0.05)")
+    Path(swapping).write_text(
+        Path(swapping)
+        .read_text()
+        .replace("np.save('best.npy',", "np.save(f'{seed}.npy',")
+        .replace("; open(", "; os.replace(f'{seed}.npy', 'best.npy'); open(")
+    )
+    for _ in range(2):
+        with pytest.raises(harness.PluginError, match="side by side"):
+            evaluate(swapping, small, jobs=2, folds=2, resume=True)
+
+
+def test_predictions_that_depend_on_their_batch_are_refused_but_random_ones_are_not(small):
+    centred = plugin(
+        predict=lambda state, items: sound.predict(state, 9 * (items - np.mean(items, 0)))
+    )
+    for command in evaluate, harness.submit, harness.train:
+        with pytest.raises(harness.PluginError, match="depends on the other items"):
+            command(centred, small)
+    sampling = plugin(
+        fit=lambda seed: np.random.default_rng(seed),
+        predict=lambda state, items: softmax(state.normal(size=(len(items), 3))),
+    )
+    evaluate(sampling, small)
+    later = harness.train(sampling, small).predict(small)
+    assert later.predictions == harness.submit(sampling, small).predictions
+
+
+def test_a_notebooks_changes_to_its_own_module_count(small):
+    source = PLUGIN_FILE.replace("return [np.log1p", "return [dial.SCALE * np.log1p")
+    sys.path.insert(
+        0,
+        str(
+            write_files(
+                "code", {"mine.py": f"import dial{source}", "dial.py": "SCALE = 1"}
+            ).resolve()
+        ),
+    )
+    import mine
+
+    spread = []
+    for mine.dial.SCALE in 1, 0:
+        spread.append(np.ptp(probabilities(evaluate(mine, small)[0])) > 0.01)
+    assert spread == [True, False]
+
+
+def test_stateless_plugins_of_one_folder_do_not_meet(small):
+    start = "import dial; assert not dial.users; dial.users.append(1); STATELESS = True"
+    write_files(
+        ".", {"dial.py": "users = []", "a.py": start + PLUGIN_FILE, "b.py": start + PLUGIN_FILE}
+    )
+    assert len(evaluate(["a.py", "b.py"], small)) == 2
+
+
+def test_a_plugin_that_evaluates_itself_on_import_is_told_so():
+    write_files(".", {"model.py": PLUGIN_FILE + "harness.evaluate(__file__)"})
+    done = run(*HARNESS, "evaluate", "--plugin", "model.py", timeout=60)
+    assert (done.returncode, 'if __name__ == "__main__"' in done.stderr) == (2, True)
+
+
+def test_a_few_validation_rows_that_are_alike_do_not_erase_the_signal():
+    train, alike = np.arange(40) % 2, np.array([[0.9, 0.1]] * 2)
+    rule = decision.fit_rule("mcc", train, np.array([0, 1]), alike)
+    assert rule.decide(np.array([[0.9, 0.1], [0.7, 0.3], [0.1, 0.9]])).tolist() == [0, 0, 1]
