@@ -55,5 +55,7 @@ class Scaler:
 
 def _logs(columns: Columns, items: Sequence[Named]) -> Floats:
     table = columns.table(items)
-    table[:, ~columns.own] = np.log1p(table[:, ~columns.own])
+    built_in = table[:, ~columns.own]
+    # None is negative, unless a plugin has edited its items.
+    table[:, ~columns.own] = np.copysign(np.log1p(np.abs(built_in)), built_in)
     return table
