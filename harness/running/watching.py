@@ -16,7 +16,7 @@ from typing import Any
 import wrapt
 from platformdirs import user_cache_dir
 
-from . import code
+from . import code, libraries
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/")
 _LIBRARIES = (sys.prefix + os.sep, sys.base_prefix + os.sep, site.getusersitepackages())
@@ -42,10 +42,13 @@ class Opened:
 
 opened: list[Opened] = []
 """During the current job, here or in this worker's own workers."""
+_packages: set[Path] = set()
+"""Libraries on PYTHONPATH or behind a .pth file read their own files too, as PyG does templates."""
 
 
 @cache
 def watch_files() -> None:
+    _packages.update(Path(folder, top) for folder in sys.path for top in libraries.owners(folder))
     sys.addaudithook(_on_event)
     wrapt.register_post_import_hook(_watch_hdf5, "h5py")
 
@@ -55,6 +58,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         return
     path, flags = os.path.abspath(os.fsdecode(arguments[0])), arguments[2]  # noqa: PTH100
     if path.startswith(_SYSTEM + _LIBRARIES) or not _is_for_plugin():
+        return
+    if not _packages.isdisjoint(Path(path).parents):
         return
     if flags & os.O_APPEND:
         opened.append(Opened(path, "append"))

@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import harness
 from harness.plugin import registry
 from harness.training.checks import CHECKS
 
-from ..helpers import plugin, softmax, write_plugin
+from ..helpers import plugin, softmax, write_files, write_plugin
 
 sound = plugin()
 
@@ -81,6 +82,21 @@ def test_a_file_that_is_read_on_import_is_not_self_contained():
     )
     (check,) = harness.check(path, only=["reads_only_its_arguments"])
     assert (check.passed, check.message.endswith("the file config.json")) == (False, True)
+
+
+def test_a_library_on_the_path_may_read_its_own_files():
+    library = {
+        "drawing/__init__.py": "def draw(): open(__path__[0] + '/template.txt')",
+        "drawing/template.txt": "",
+        "drawing-1.dist-info/METADATA": "Name: drawing\nVersion: 1\n",
+        "drawing-1.dist-info/RECORD": "drawing/__init__.py,,\n",
+        "stray.txt": "",
+    }
+    sys.path.insert(0, str(write_files("site", library).resolve()))
+    reads = "import harness, drawing; drawing.draw(); open('site/stray.txt')"
+    path = write_plugin(old="import harness", new=reads, declares=DECLARED)
+    (check,) = harness.check(path, only=["reads_only_its_arguments"])
+    assert ("stray.txt" in check.message, "template.txt" in check.message) == (True, False)
 
 
 def test_a_plugin_may_write_on_its_items_as_it_may_in_evaluate(cli, small_zip):
