@@ -73,7 +73,8 @@ def rewind_generators() -> None:
 @cache
 def _rewinders() -> list[Callable[[], None]]:
     rewinders: list[Callable[[], None]] = []
-    for each in gc.get_objects() if in_worker() else ():
+    objects = gc.get_objects() if in_worker() else []
+    for each in objects:
         if type(each) is np.random.Generator:
             rewinders.append(
                 partial(setattr, each.bit_generator, "state", each.bit_generator.state)
@@ -82,4 +83,10 @@ def _rewinders() -> list[Callable[[], None]]:
             rewinders.append(partial(each.set_state, each.get_state(legacy=False)))
         elif type(each) is random.Random:
             rewinders.append(partial(each.setstate, each.getstate()))
+    if torch := sys.modules.get("torch"):
+        # The collector does not list PyTorch's generators, only whatever holds them.
+        generator = torch.Generator
+        held = {each for each in gc.get_referents(*objects) if type(each) is generator}
+        for each in held - {torch.default_generator}:
+            rewinders.append(partial(each.set_state, each.get_state()))
     return rewinders

@@ -44,6 +44,14 @@ def manual_seed(number):
     global seed
     seed = number
 get_rng_state, set_rng_state = lambda: seed, manual_seed
+class Generator:
+    draws = 0
+    def draw(self):
+        self.draws += 1
+        return self.draws
+    def get_state(self): return self.draws
+    def set_state(self, draws): self.draws = draws
+default_generator = Generator()
 """,
     "torch-9.9.dist-info/METADATA": "Name: torch\nVersion: 9.9\n",
     "torch-9.9.dist-info/RECORD": "torch/__init__.py,,\n",
@@ -81,6 +89,15 @@ def test_predictions_do_not_depend_on_the_number_of_workers(small, declares):
     Path(path).write_text(Path(path).read_text() + "import random\nTOP = np.random.random() / 99")
     alone, parallel = (evaluate(path, small, jobs=jobs)[0] for jobs in (1, 2))
     assert (probabilities(alone) == probabilities(parallel)).all()
+
+
+def test_featurize_may_draw_from_a_pytorch_generator_at_the_top_of_the_file(small):
+    sys.path.insert(0, str(write_files("site", FAKE_TORCH).resolve()))
+    path = write_plugin(old="np.log1p(", new="RANDOM.draw() + np.log1p(")
+    with Path(path).open("a") as file:
+        file.write("import torch\nRANDOM = torch.Generator()\n")
+    drawn, plain = evaluate([path, write_plugin("plain.py")], small)
+    assert np.allclose(probabilities(drawn), probabilities(plain))
 
 
 def test_a_library_imported_in_fit_is_seeded_limited_and_recorded(small):
