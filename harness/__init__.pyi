@@ -13,7 +13,7 @@ from .plugin.params import Child as Child
 from .plugin.params import Children as Children
 from .plugin.params import Field as Field
 from .plugin.params import Params as Params
-from .report.page import write_report as write_report
+from .report.paper import write_report as write_report
 from .results.comparison import compare as compare
 from .results.schema import Result as Result
 from .results.schema import Results as Results

@@ -7,7 +7,7 @@ import re
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from .errors import InputError
 
@@ -79,9 +79,12 @@ def require_readable_version(path: Path, kind: str, version: int, newest: int) -
 def shareable(text: str) -> str:
     """An absolute path as seen from the working folder or, if that would still spell out where the
     user lives, as a bare name. Other text is left alone."""
+    if len(listed := re.split(r",(?=/|[A-Za-z]:\\)", text)) > 1:
+        return ",".join(map(shareable, listed))
     path, here = Path(text), Path.cwd()
     if not path.is_absolute() or not path.name:
-        return text
+        # A result may have been stored on Windows.
+        return PureWindowsPath(text).name if re.match(r"[A-Za-z]:[\\/].", text) else text
     common = next((each for each in (here, *here.parents) if path.is_relative_to(each)), None)
     if common is None or common == common.parent or common in Path.home().parents:
         return path.name

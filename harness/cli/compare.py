@@ -14,12 +14,8 @@ def compare(
     style: Annotated[
         str, Option("--format", metavar="NAME", help="table, markdown, latex, csv or json.")
     ] = "table",
-    metric: Annotated[
-        str, Option(metavar="NAME", help="What to rank and test by: mcc, f1, auc or accuracy.")
-    ] = "mcc",
-    against: Annotated[
-        str | None, Option(metavar="MODEL", help="Test against this model instead of the best.")
-    ] = None,
+    metric: options.Metric = "mcc",
+    against: options.Against = None,
     as_json: options.Json = False,
 ) -> None:
     """Rank stored results and test their differences."""

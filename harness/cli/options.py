@@ -35,6 +35,12 @@ Evaluations = Annotated[
     Path, Option("--results", metavar="DIR", help="Where to look for an evaluation of this model.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Metric = Annotated[
+    str, Option(metavar="NAME", help="What to rank and test by: mcc, f1, auc or accuracy.")
+]
+Against = Annotated[
+    str | None, Option(metavar="MODEL", help="Test against this model instead of the best.")
+]
 ResultsFolder = Annotated[Path, Argument(metavar="[DIR]", help="A folder of stored results.")]
 
 Command = Callable[..., None]

@@ -15,6 +15,15 @@ def report(
         Path | None, Option(metavar="PATH", help="The dataset, to draw example cascades from.")
     ] = None,
     out: Annotated[Path, Option(metavar="FILE", help="The page to write.")] = Path("report.html"),
+    export: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Also write its tables and figures there, for a paper."),
+    ] = None,
+    metric: options.Metric = "mcc",
+    against: options.Against = None,
 ) -> None:
     """Write stored results as one HTML page."""
-    say(f"Wrote {harness.write_report(folder, data=data, out=out)}")
+    page = harness.write_report(
+        folder, data=data, out=out, metric=metric, against=against, export=export
+    )
+    say(f"Wrote {page}" + (f", {export / 'tables'} and {export / 'figures'}" if export else ""))

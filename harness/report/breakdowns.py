@@ -1,49 +1,70 @@
-"""The curves and breakdowns that the report draws, from stored predictions."""
+"""The curves and breakdowns that the report shows, from stored predictions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..data.cascade import Floats
-from ..data.pruning import format_duration
-from ..metrics import score
-from ..results.comparison import setting
-from ..results.naming import deadline, model_label, title
+from ..metrics import Estimate, estimate
 from ..results.schema import Result
 
 Curves = dict[str, tuple[Floats, Floats]]
 
-_ROC_POINTS = 101
-_FEWEST_IN_A_BIN = 20
+MOST_CURVES = 7
+_POINTS = 120
+_CALIBRATION_BINS = 10
 
 
 def _each_class(result: Result) -> Iterator[tuple[str, np.ndarray, Floats]]:
-    """For each class that was tested: its name, which rows have it, and its probabilities."""
+    """For the commonest tested classes: the name, which rows have it, and its probabilities."""
     rows = result.predictions
-    for label in np.unique(rows.labels):
+    labels, counts = np.unique(rows.labels, return_counts=True)
+    for label in np.sort(labels[np.argsort(-counts, kind="stable")[:MOST_CURVES]]):
         yield result.classes[label], rows.labels == label, rows.probabilities[:, label]
 
 
-def roc_curves(result: Result) -> Curves:
-    from sklearn.metrics import roc_curve
+def _flagged(members: np.ndarray, probabilities: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """How many members, and how many others, reach each of a falling row of thresholds."""
+    rank = np.unique(-probabilities, return_inverse=True)[1]
+    hits, false_alarms = (np.cumsum(np.bincount(rank, each)) for each in (members, ~members))
+    # Spaced evenly in both counts, since a rare class's curve is all in its few members.
+    progress = hits / hits[-1] + false_alarms / false_alarms[-1]
+    kept = np.unique(np.searchsorted(progress, np.linspace(0, 2, _POINTS)))
+    return hits[kept], false_alarms[kept]
 
+
+def roc_curves(result: Result) -> Curves:
     curves = {}
     for name, members, probabilities in _each_class(result):
-        false_rate, true_rate, _ = roc_curve(members, probabilities)
-        kept = np.unique(np.linspace(0, len(false_rate) - 1, _ROC_POINTS).astype(int))
-        curves[name] = false_rate[kept], true_rate[kept]
+        hits, false_alarms = _flagged(members, probabilities)
+        curves[name] = np.r_[0, false_alarms / false_alarms[-1]], np.r_[0, hits / hits[-1]]
     return curves
 
 
-def calibration_curves(result: Result) -> Curves:
-    from sklearn.calibration import calibration_curve
+def precision_recall_curves(result: Result) -> Curves:
+    """Each ends at a recall of 1 and the class's share, which is the precision of guessing."""
+    curves = {}
+    for name, members, probabilities in _each_class(result):
+        hits, false_alarms = _flagged(members, probabilities)
+        curves[name] = hits / hits[-1], hits / (hits + false_alarms)
+    return curves
 
-    return {
-        name: calibration_curve(members, probabilities, n_bins=8, strategy="quantile")[::-1]
-        for name, members, probabilities in _each_class(result)
-    }
+
+def calibration_points(result: Result) -> dict[str, tuple[Floats, Floats, Floats]]:
+    """Per tenth of the scale: the mean probability, the share that has the class, and how many.
+
+    Bins of equal counts would merge all the confident predictions of a rare class.
+    """
+    points = {}
+    for name, members, probabilities in _each_class(result):
+        tenth = np.minimum((probabilities * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
+        place = np.unique(tenth, return_inverse=True)[1]
+        counts = np.bincount(place)
+        said, seen = (np.bincount(place, each) / counts for each in (probabilities, members))
+        points[name] = said, seen, counts / result.repeats
+    return points
 
 
 def training_curves(result: Result) -> dict[str, list[Floats]]:
@@ -57,9 +78,10 @@ def training_curves(result: Result) -> dict[str, list[Floats]]:
 @dataclass(frozen=True)
 class Bin:
     name: str
-    cascades: float
-    """On average over repeats."""
-    mcc: float
+    cascades: int
+    """On average over repeats, rounded up."""
+    mcc: Estimate | None
+    """None where all the cascades are of one class."""
 
 
 def mcc_by_size(result: Result) -> list[Bin]:
@@ -73,39 +95,15 @@ def mcc_by_known_accounts(result: Result) -> list[Bin]:
 
 
 def _binned(result: Result, values: np.ndarray, starts: list[int]) -> list[Bin]:
-    """`values` has one for each prediction."""
+    """`values` has one for each prediction. Only empty bins are left out."""
     bin_of, bins = np.searchsorted(starts, values, side="right") - 1, []
     for number, (start, following) in enumerate(zip(starts, [*starts[1:], None], strict=True)):
         name = f"{start}+" if following is None else f"{start}-{following - 1}"
         rows = result.predictions.take(bin_of == number)
-        if (cascades := len(rows.labels) / result.repeats) >= _FEWEST_IN_A_BIN:
-            mcc = score(rows, "mcc") or 0
+        if cascades := -(-len(rows.labels) // result.repeats):
+            mcc = estimate(rows, "mcc") if len(np.unique(rows.labels)) > 1 else None
             bins.append(Bin(str(start) if following == start + 1 else name, cascades, mcc))
     return bins
-
-
-def deadline_series(results: Sequence[Result]) -> Iterator[tuple[str, list[str], Curves]]:
-    """For results that differ only in deadline: their title, the deadlines, and MCC by model."""
-    families = defaultdict(list)
-    for result in results:
-        families[tuple((setting(result) | {"deadline": None}).values())].append(result)
-    for family in families.values():
-        by_model: defaultdict[str, dict[float, float]] = defaultdict(dict)
-        for result in sorted(family, key=lambda result: result.created):
-            seconds = deadline(result)
-            until = np.inf if seconds is None else seconds
-            by_model[model_label(result)][until] = result.mcc
-        several = {name: scores for name, scores in by_model.items() if len(scores) > 1}
-        if deadlines := sorted(set().union(*several.values())):
-            names = ["whole" if until == np.inf else format_duration(until) for until in deadlines]
-            curves = {
-                name: (
-                    np.searchsorted(deadlines, sorted(scores)).astype(np.float64),
-                    np.array([scores[at] for at in sorted(scores)]),
-                )
-                for name, scores in several.items()
-            }
-            yield title(sorted(family, key=lambda each: deadline(each) is not None)), names, curves
 
 
 def example_rows(result: Result) -> Iterator[tuple[str, int]]:

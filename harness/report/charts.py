@@ -1,151 +1,288 @@
-"""The report's charts, each an inline SVG narrow enough for a phone."""
+"""Drawing with Matplotlib, at the width of a paper's column, which also suits a phone.
+
+Margins are worked out here, since Matplotlib's own layout would draw every chart twice.
+"""
 
 import io
-import re
+import logging
+import textwrap
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
-from itertools import cycle
-from typing import Any, Concatenate, ParamSpec
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ..data.cascade import Cascade, Floats
-from .console import printable
+from ..metrics import Estimate
+from ..notices import printable
+from .table import text_width
 
 # Okabe and Ito's colours, which the colour-blind can tell apart. Dashes and markers differ too.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^vP"
 _GREY = "#8a8f98"
-_WIDTH = 4.2
-_LONGEST_NAME = 30
+# In inches.
+_WIDTH, _PLOT_HEIGHT, _LEFT, _BELOW, _EDGE, _LINE, _DIGIT = (
+    3.3,
+    1.75,
+    0.56,
+    0.42,
+    0.12,
+    0.165,
+    0.075,
+)
+_FEW_CASCADES = 20
+_OTHER_SCRIPTS = (
+    "Noto Sans CJK JP",
+    "Droid Sans Fallback",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+)
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
+    # TrueType, since publishers refuse Type 3.
+    "pdf.fonttype": 42,
     "text.parse_math": False,
-    "font.size": 9,
+    "font.size": 8,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": _GREY,
-    "legend.frameon": False,
     "axes.unicode_minus": False,
+    "axes.titley": 1,
+}
+_WITHOUT_METADATA = {
+    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
 }
 
-P = ParamSpec("P")
-Curve = tuple[Sequence[float] | Floats, Sequence[float] | Floats]
+Series = Mapping[str, Sequence[Estimate | None]]
 
 
-def _chart(draw: Callable[Concatenate[Axes, P], None]) -> Callable[Concatenate[str, P], Markup]:
-    """Turns a function that draws on axes into one that takes a description and returns SVG."""
-
-    @wraps(draw)
-    def render(description: str, /, *args: P.args, **kwargs: P.kwargs) -> Markup:
-        with mpl.rc_context(_STYLE), warnings.catch_warnings():
-            # The browser draws the text, with fonts that Matplotlib may lack.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure = Figure(figsize=(_WIDTH, 2.8), layout="constrained")
-            draw(figure.subplots(), *args, **kwargs)
-            text = io.StringIO()
-            figure.savefig(
-                text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-            )
-        body = text.getvalue().partition("<svg")[2]
-        # Matplotlib numbers its groups from 1 in every figure, and a page must not repeat an id.
-        body = re.sub(r'<g id="[^"]*"', "<g", body)
-        return Markup('<svg role="img" aria-label="{}"').format(description) + Markup(body)
-
-    return render
-
-
-def _short(name: str) -> str:
-    name = printable(name)
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+@contextmanager
+def style() -> Iterator[None]:
+    """The same charts whatever the user's own settings are."""
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed), "sans-serif"]
+    logs = [logging.getLogger(name) for name in ("fontTools", "matplotlib.font_manager")]
+    levels = [log.level for log in logs]
+    with mpl.rc_context(), warnings.catch_warnings():
+        # A browser draws the text of an SVG, with fonts that Matplotlib may lack.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        mpl.rcdefaults()
+        mpl.rcParams.update(_STYLE | {"font.family": fonts})
+        try:
+            for log in logs:
+                log.setLevel(logging.ERROR)
+            yield
+        finally:
+            for log, level in zip(logs, levels, strict=True):
+                log.setLevel(level)
 
 
-def _rows(axes: Axes, names: Sequence[str], label: str) -> None:
-    axes.figure.set_figheight(0.7 + 0.28 * len(names))  # type: ignore[union-attr]
-    axes.set_yticks(range(len(names)), list(map(_short, names)))
-    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=label)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.axvline(0, color=_GREY, linewidth=0.8)
+def render(name: str, figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
+    """To be called within `style()`. The same chart gives the same bytes."""
+    mpl.rcParams["svg.hashsalt"] = name
+    files = {}
+    for kind in formats:
+        figure.savefig(file := io.BytesIO(), format=kind, metadata=_WITHOUT_METADATA[kind])
+        files[kind] = file.getvalue()
+    return files
 
 
-@_chart
-def intervals(axes: Axes, label: str, rows: Mapping[str, tuple[float, float, float]]) -> None:
-    values, lows, highs = zip(*rows.values(), strict=True)
-    axes.hlines(range(len(rows)), lows, highs, color=_COLOURS[0])
-    axes.plot(values, range(len(rows)), "o", color=_COLOURS[0])
-    _rows(axes, list(rows), label)
+def _short(name: str, room: float) -> str:
+    """Names often differ only at their ends, so the middle goes."""
+    name = short = printable(name)
+    half = min(len(name) // 2, int(room))
+    while text_width(short) > room:
+        short, half = f"{name[:half]}…{name[len(name) - half :]}", half - 1
+    return short
 
 
-@_chart
-def spread(axes: Axes, label: str, rows: Mapping[str, Sequence[float]]) -> None:
-    for place, values in enumerate(rows.values()):
-        axes.plot(values, [place] * len(values), "o", color=_COLOURS[0], alpha=0.45, markersize=4)
-    _rows(axes, list(rows), label)
+def _look(number: int) -> dict[str, Any]:
+    return {
+        "color": _COLOURS[number % len(_COLOURS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+    }
 
 
-@_chart
-def lines(
-    axes: Axes,
-    labels: tuple[str, str],
-    curves: Mapping[str, Curve],
-    *,
-    ticks: Sequence[str] = (),
-    diagonal: bool = False,
-    marked: bool = False,
-) -> None:
-    if diagonal:
-        axes.plot((0, 1), (0, 1), color=_GREY, linewidth=0.8)
-    styles = zip(curves.values(), cycle(_COLOURS), cycle(_DASHES), cycle(_MARKERS))
-    handles = [
-        axes.plot(*curve, color=colour, linestyle=dash, marker=marker * marked, markersize=4)[0]
-        for curve, colour, dash, marker in styles
-    ]
-    if ticks:
-        axes.set_xticks(range(len(ticks)), ticks)
+def _axes(height: float, left: float = _LEFT, below: float = _BELOW) -> Axes:
+    total = below + height + _EDGE
+    figure = Figure(figsize=(_WIDTH, total))
+    box = left / _WIDTH, below / total, (_WIDTH - left - 1.5 * _EDGE) / _WIDTH, height / total
+    axes = figure.add_axes(box)
+    axes.xaxis.set_label_coords(0.5, -0.26 / height)
+    axes.yaxis.set_label_coords(-0.41 / (box[2] * _WIDTH), 0.5)
+    return axes
+
+
+def _plot(labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]]) -> Axes:
+    """Axes above a legend."""
+    names = [_short(name, 36) for name in looks]
+    columns = 2 if max(map(text_width, names), default=0) <= 15 else 1
+    axes = _axes(_PLOT_HEIGHT, below=_BELOW + 0.06 + _LINE * -(-len(names) // columns))
     axes.set(xlabel=labels[0], ylabel=labels[1])
-    _legend(axes, handles, list(curves))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+    # A name that starts with an underscore would be left out, so names are set afterwards.
+    handles = [Line2D([], [], **look) for look in looks.values()]
+    legend = _figure(axes).legend(
+        handles,
+        [""] * len(names),
+        loc="lower center",
+        ncols=columns,
+        frameon=False,
+        borderaxespad=0,
+        columnspacing=1.2,
+        handlelength=2.4,
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
+    return axes
 
 
-@_chart
-def training(axes: Axes, curves: Mapping[str, Sequence[Floats]]) -> None:
+def _figure(axes: Axes) -> Figure:
+    figure = axes.get_figure(root=True)
+    assert figure
+    return figure
+
+
+def _rows(names: Sequence[str], label: str, zero: float) -> Axes:
+    """Axes with a named row each, and a line at `zero`."""
+    wrapped = [
+        [_short(line, 20) for line in textwrap.wrap(_short(name, 36), 19)[:3] or [""]]
+        for name in names
+    ]
+    widest = max(text_width(line) for lines in wrapped for line in lines)
+    row = 0.1 + 0.12 * max(map(len, wrapped))
+    axes = _axes(row * (len(names) + 0.4), left=0.18 + _DIGIT * widest)
+    axes.set_yticks(range(len(names)), ["\n".join(lines) for lines in wrapped])
+    axes.set(ylim=(len(names) - 0.3, -0.7), xlabel=label)
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
+    axes.axvline(zero, color=_GREY, linewidth=0.8, linestyle=":")
+    return axes
+
+
+def intervals(label: str, rows: Mapping[str, Estimate], zero: float) -> Figure:
+    axes, places = _rows(list(rows), label, zero), range(len(rows))
+    lows, highs = [each.low for each in rows.values()], [each.high for each in rows.values()]
+    axes.hlines(places, lows, highs, color=_COLOURS[0])
+    axes.plot([each.value for each in rows.values()], places, "o", color=_COLOURS[0], markersize=5)
+    return _figure(axes)
+
+
+def spread(label: str, rows: Mapping[str, Sequence[float]]) -> Figure:
+    axes = _rows(list(rows), label, 0)
+    points = [(value, place) for place, values in enumerate(rows.values()) for value in values]
+    axes.plot(*zip(*points, strict=True), "o", color=_COLOURS[0], alpha=0.45, markersize=4.5)
+    return _figure(axes)
+
+
+def steps(
+    labels: tuple[str, str],
+    ticks: Sequence[tuple[float, str]],
+    series: Series,
+    order: Sequence[str],
+    chance: float | None = 0,
+    last_apart: bool = False,
+) -> Figure:
+    """A line per model through its estimates. Ticks lie between 0 and 1, and the scale starts at 0.
+
+    A model's place in `order` fixes its look. `last_apart` sets the last step off the scale.
+    """
+    looks = {name: _look(order.index(name)) for name in series}
+    axes, places = _plot(labels, looks), np.array([place for place, _ in ticks])
+    joined = len(places) - last_apart
+    for number, (name, estimates) in enumerate(series.items()):
+        values, lows, highs = np.array(
+            [(each.value, each.low, each.high) if each else (np.nan,) * 3 for each in estimates]
+        ).T
+        # Side by side, so that no interval hides another.
+        x, look = places + 0.014 * (number - (len(series) - 1) / 2), looks[name]
+        axes.vlines(x, lows, highs, color=look["color"], linewidth=0.8)
+        axes.plot(np.insert(x, joined, np.nan), np.insert(values, joined, np.nan), **look)
+    if last_apart:
+        axes.axvline(places[-2:].mean(), color=_GREY, linewidth=0.6, linestyle=(0, (4, 4)))
+    if chance is not None:
+        axes.axhline(chance, color=_GREY, linewidth=0.8, linestyle=":")
+    low, high = axes.get_ylim()
+    axes.set(xlim=(-0.07, 1.07), ylim=(min(low, 0), min(max(high, 0.1), 1.02)))
+    axes.set_xticks(places, _uncrowded(ticks))
+    return _figure(axes)
+
+
+def _uncrowded(ticks: Sequence[tuple[float, str]]) -> list[str]:
+    """Blanks each label that would run into the next one that is shown."""
+    labels, taken_from = [], np.inf
+    for place, text in reversed(ticks):
+        half = (text_width(text) + 0.5) * _DIGIT / 2 / (_WIDTH - 1)
+        labels.append(text if place + half <= taken_from else "")
+        taken_from = place - half if labels[-1] else taken_from
+    return labels[::-1]
+
+
+def _unit_square(labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]]) -> Axes:
+    axes = _plot(labels, looks)
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    axes.set_xticks((0, 0.5, 1))
+    axes.set_yticks((0, 0.5, 1))
+    return axes
+
+
+def curves(
+    labels: tuple[str, str], lines: Mapping[str, tuple[Floats, Floats]], diagonal: bool = False
+) -> Figure:
+    looks = {name: _look(number) | {"marker": ""} for number, name in enumerate(lines)}
+    axes = _unit_square(labels, looks)
+    if diagonal:
+        axes.plot((0, 1), (0, 1), color=_GREY, linewidth=0.6)
+    for name, line in lines.items():
+        # A model that gives every cascade one probability has a curve of one point.
+        axes.plot(line[0], line[1], **looks[name])[0].set_marker("o" if len(line[0]) == 1 else "")
+    return _figure(axes)
+
+
+def calibration(points: Mapping[str, tuple[Floats, Floats, Floats]]) -> Figure:
+    looks = {name: _look(number) for number, name in enumerate(points)}
+    axes = _unit_square(("Probability given", "Share that has the class"), looks)
+    axes.plot((0, 1), (0, 1), color=_GREY, linewidth=0.6)
+    for name, (said, seen, cascades) in points.items():
+        few = cascades < _FEW_CASCADES
+        axes.plot(said[~few], seen[~few], **looks[name])
+        axes.plot(said[few], seen[few], **looks[name], fillstyle="none")[0].set_linestyle("")
+    return _figure(axes)
+
+
+def training(lines: Mapping[str, Sequence[Floats]]) -> Figure:
     """One thin line per fold."""
-    handles = []
-    for folds, colour, dash in zip(curves.values(), cycle(_COLOURS), cycle(_DASHES)):
+    looks = {name: _look(number) | {"marker": ""} for number, name in enumerate(lines)}
+    axes = _plot(("Epoch", ""), looks)
+    for folds, look in zip(lines.values(), looks.values(), strict=True):
         paths = [np.column_stack([np.arange(1, len(fold) + 1), fold]) for fold in folds]
-        handles.append(
-            axes.add_collection(
-                LineCollection(paths, colors=colour, linestyles=dash, linewidths=0.8)
+        axes.add_collection(
+            LineCollection(
+                paths, colors=look["color"], linestyles=look["linestyle"], linewidths=0.8
             )
         )
         if all(len(fold) == 1 for fold in folds):
-            axes.plot(*np.concatenate(paths).T, ".", color=colour)
+            axes.plot(*np.concatenate(paths).T, ".", color=look["color"])
     axes.autoscale()
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    axes.set_xlabel("Epoch")
-    _legend(axes, handles, list(curves))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return _figure(axes)
 
 
-def _legend(axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
-    # A name that starts with an underscore would be left out, so names are set afterwards.
-    columns = 2 if max(map(len, names)) <= 22 else 1
-    blanks = [""] * len(names)
-    legend = axes.figure.legend(handles, blanks, loc="outside lower center", ncols=columns)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(_short(name))
-    axes.figure.set_figheight(2.7 + 0.19 * -(-len(names) // columns))  # type: ignore[union-attr]
-
-
-@_chart
-def cascade(axes: Axes, drawn: Cascade) -> None:
+def cascade(drawn: Cascade) -> Figure:
     """Time runs outwards from the author, and each branch of the spread has its own sector."""
     parent = np.zeros(drawn.size, np.int64)
     sources, targets = drawn.edges.T
@@ -159,9 +296,10 @@ def cascade(axes: Axes, drawn: Cascade) -> None:
     )
     radii = np.sqrt(np.arange(drawn.size) / drawn.size)
     points = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    axes = Figure(figsize=(_WIDTH, 2.2)).add_axes((0, 0, 1, 1))
     axes.add_collection(LineCollection(list(points[drawn.edges]), colors=_GREY, linewidths=0.4))
     axes.plot(*points[1:].T, "o", color=_COLOURS[0], markersize=3)
     axes.plot(0, 0, "*", color=_COLOURS[1], markersize=12)
     axes.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05), aspect=1)
     axes.set_axis_off()
-    axes.figure.set_size_inches(2.2, 2.2)  # type: ignore[union-attr]
+    return _figure(axes)

@@ -9,6 +9,12 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
+def terminal_width() -> int:
+    from rich.console import Console
+
+    return Console().width
+
+
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], numeric: bool = True
 ) -> None:

@@ -9,8 +9,9 @@ from ..metrics import METRICS, ClassScores, Estimate
 from ..results.comparison import Board, Comparison
 from ..results.naming import model_label, title
 from ..results.schema import Result
-from . import wording
-from .console import print_table, say
+from . import tabulate, wording
+from .console import print_table, say, terminal_width
+from .table import Table
 
 _ROWS_SHOWN = 20
 
@@ -23,7 +24,7 @@ def print_results(results: Sequence[Result]) -> None:
         say(label)
         _print_details(result)
     say(title(results))
-    _print_in_halves(wording.score_table(labelled, METRICS))
+    _print_in_halves(tabulate.scores(labelled, METRICS))
     for note in results[0].split.notes:
         say(note)
     for label, result in labelled:
@@ -44,17 +45,22 @@ def _print_details(result: Result) -> None:
     )
     print_table(header, rows)
     say()
-    counts = enumerate(zip(result.classes, result.confusion, strict=True), 1)
-    numbered = [[f"{number} {name}", *row] for number, (name, row) in counts]
-    print_table(["True / predicted", *map(str, range(1, len(numbered) + 1))], numbered)
+    matrix = tabulate.confusion(result)
+    columns = zip(matrix.header, *matrix.rows, strict=True)
+    fits = sum(max(len(str(cell)) for cell in column) + 2 for column in columns) <= terminal_width()
+    _print(matrix if fits else tabulate.confusion_in_words(result))
     say()
     _print_classes(result.per_class)
     say()
 
 
-def _print_in_halves(scores: wording.Table) -> None:
+def _print(table: Table) -> None:
+    print_table(table.header, table.rows, numeric=not table.is_text)
+
+
+def _print_in_halves(scores: Table) -> None:
     """Two scores to a table, so that each fits 80 columns."""
-    header, *rows = scores
+    header, rows = scores.header, scores.rows
     print_table(header[:3], (row[:3] for row in rows))
     say()
     print_table([header[0], *header[3:]], ([row[0], *row[3:]] for row in rows))
@@ -77,12 +83,11 @@ def print_scores(
 def print_comparison(comparison: Comparison) -> None:
     for board in comparison.boards:
         say(board.title)
-        _print_in_halves(wording.board_scores(board))
+        _print_in_halves(tabulate.board_scores(board))
         _print_leading_classes(board)
-        header, *gaps = wording.board_gaps(board)
-        if gaps:
+        if (gaps := tabulate.board_gaps(board)).rows:
             say()
-            print_table(header, gaps)
+            _print(gaps)
         for note in wording.board_notes(board):
             say(note)
         say()

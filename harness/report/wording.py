@@ -1,15 +1,14 @@
 """Figures and findings in words, shared by the terminal, the exports and the page."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from ..metrics import METRIC_NAMES, METRICS, SIGNIFICANCE, ClassScores, Difference, Estimate
+from ..errors import some
+from ..metrics import METRIC_NAMES, SIGNIFICANCE, ClassScores, Difference, Estimate
 from ..results.comparison import Board
 from ..results.schema import Result
-
-Table = list[list[str]]
-"""The first row is the header."""
+from .table import Cell, Score
 
 CLASS_HEADER = ("Class", "Precision [95%]", "Recall [95%]", "F1 [95%]")
 
@@ -23,66 +22,49 @@ def heading(metric: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def estimate_cell(found: Estimate | None, digits: int = 3) -> str:
+def score_cell(found: Estimate | None, digits: int = 3) -> Score | str:
     if found is None:
         return "undefined"
-    return f"{found.value:z.{digits}f} [{found.low:z.{digits}f}, {found.high:z.{digits}f}]"
+    interval = f"[{found.low:z.{digits}f}, {found.high:z.{digits}f}]"
+    return Score(found, f"{found.value:z.{digits}f}", interval)
 
 
-def class_rows(by_class: Mapping[str, ClassScores], digits: int = 3) -> list[list[str]]:
+def estimate_cell(found: Estimate | None) -> str:
+    return str(score_cell(found))
+
+
+def class_rows(by_class: Mapping[str, ClassScores], digits: int = 3) -> list[list[Cell]]:
     return [
-        [name, *(estimate_cell(found, digits) for found in vars(scores).values())]
+        [name, *(score_cell(found, digits) for found in vars(scores).values())]
         for name, scores in by_class.items()
     ]
-
-
-def score_table(models: Sequence[tuple[str, Result]], metrics: Sequence[str]) -> Table:
-    return [
-        ["Model", *(f"{heading(metric)} [95%]" for metric in metrics)],
-        *(
-            [label, *(estimate_cell(result.estimate(metric)) for metric in metrics)]
-            for label, result in models
-        ),
-    ]
-
-
-def board_scores(board: Board) -> Table:
-    """The metric that ranks comes first."""
-    metrics = sorted(METRICS, key=lambda metric: metric != board.metric)
-    return score_table([(entry.label, entry.result) for entry in board.entries], metrics)
-
-
-def board_gaps(board: Board) -> Table:
-    """Only a header, on a board of one model."""
-    return [
-        ["Model", f"{gap_name(board)} [95%]", "p"],
-        *([e.label, *gap_cells(e.difference)] for e in board.entries if e.difference),
-    ]
-
-
-def board_classes(board: Board) -> Table:
-    rows = ([e.label, *row] for e in board.entries for row in class_rows(e.result.per_class))
-    return [["Model", *CLASS_HEADER], *rows]
 
 
 def gap_name(board: Board) -> str:
     return f"{heading(board.metric)} - {'reference' if board.reference_is_named else 'best'}"
 
 
-def gap_cells(gap: Difference) -> list[str]:
+def gap_cells(gap: Difference) -> list[Cell]:
     """Rounding must not carry an end of the interval to 0, or p to the threshold."""
     low, high = (
         f"{end:.1g}" if 0 < abs(end) < 0.0005 else figure(end) for end in (gap.low, gap.high)
     )
     p = min(gap.p, SIGNIFICANCE - 0.001) if gap.significant else gap.p
-    return [f"{figure(gap.estimate)} [{low}, {high}]", f"{p:.3f}" if p >= 0.001 else "<0.001"]
+    cell = Score(
+        Estimate(gap.estimate, gap.low, gap.high), figure(gap.estimate), f"[{low}, {high}]"
+    )
+    return [cell, f"{p:.3f}" if p >= 0.001 else "<0.001"]
 
 
 def board_notes(board: Board) -> list[str]:
-    notes, tested = [], [entry for entry in board.entries if entry.difference]
+    notes = []
     if board.differs:
         notes.append(f"Not ranked with the first table; it differs in {', '.join(board.differs)}.")
-    notes += board.reference.result.split.notes
+    return [*notes, *board.reference.result.split.notes, *verdicts(board)]
+
+
+def verdicts(board: Board) -> list[str]:
+    notes, tested = [], [entry for entry in board.entries if entry.difference]
     if tested and board.against is not None and not board.reference_is_named:
         notes.append(f"{board.against} is not in this table, so the best is the reference.")
     notes += [f"{entry.label} {entry.verdict}." for entry in tested]
@@ -98,7 +80,8 @@ def prediction_notes(label: str, result: Result) -> list[str]:
     if result.collapsed:
         return [f"{label} predicts only one class in every fold."]
     columns = zip(result.classes, zip(*result.confusion, strict=True), strict=True)
-    return [f"{label} never predicts {name}." for name, column in columns if not any(column)]
+    never = [name for name, column in columns if not any(column)]
+    return [f"{label} never predicts {some(never)}."] if never else []
 
 
 def choices(result: Result) -> str:

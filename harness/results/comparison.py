@@ -14,7 +14,7 @@ from ..errors import InputError, require_choice, unknown_name
 from ..files import StrPath
 from ..metrics import METRIC_NAMES, METRICS, Difference, differences
 from ..running import cache
-from .naming import deadline, distinct_labels, model_label, title
+from .naming import dataset_label, deadline, distinct_labels, model_label, title
 from .schema import Result
 from .storage import read_results
 
@@ -99,17 +99,29 @@ def compare(
     `against` names another reference, by its label in the table or by its plugin.
     """
     require_choice("metric", metric, METRICS)
-    by_setting: defaultdict[tuple[object, ...], list[Result]] = defaultdict(list)
-    for result in read_results(results):
-        by_setting[tuple(setting(result).values())].append(result)
-    groups = sorted(
-        map(_without_reruns, by_setting.values()),
-        key=lambda group: (group[0].simulated, -len(group), title(group)),
-    )
-    boards = [_board(group, groups[0][0], metric, against) for group in groups]
+    groups = comparable_groups(read_results(results))
+    boards = [rank(group, metric, against, first=groups[0][0]) for group in groups]
     if against is not None and not any(board.reference_is_named for board in boards):
         raise unknown_name("model", against, {e.label for board in boards for e in board.entries})
     return Comparison(boards)
+
+
+def comparable_groups(results: Sequence[Result]) -> list[list[Result]]:
+    """The results of each board. Real data comes first, and then the fullest board."""
+    by_setting: defaultdict[tuple[object, ...], list[Result]] = defaultdict(list)
+    for result in results:
+        by_setting[tuple(setting(result).values())].append(result)
+    groups = (_without_reruns(each) for same in by_setting.values() for each in _by_dataset(same))
+    return sorted(groups, key=lambda group: (group[0].simulated, -len(group), title(group)))
+
+
+def _by_dataset(results: list[Result]) -> list[list[Result]]:
+    """A study may list one setting twice, say under two decision rules, and so asks for two."""
+    first = dataset_label(results)
+    named: defaultdict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        named[result.labels.get("dataset", first)].append(result)
+    return list(named.values())
 
 
 def setting(result: Result) -> dict[str, object]:
@@ -151,7 +163,10 @@ def _without_reruns(results: Sequence[Result]) -> list[Result]:
     return list(distinct.values())
 
 
-def _board(group: Sequence[Result], first: Result, metric: str, against: str | None) -> Board:
+def rank(
+    group: Sequence[Result], metric: str, against: str | None, first: Result | None = None
+) -> Board:
+    """`first` is a result of the board that this one is said to differ from."""
     results = sorted(group, key=lambda result: -result.estimate(metric).value)
     labels = distinct_labels(results)
     named = None if against is None else _find(against, labels, results)
@@ -164,14 +179,16 @@ def _board(group: Sequence[Result], first: Result, metric: str, against: str | N
     ]
     role = f"highest {METRIC_NAMES[metric]}" if named is None else "reference"
     entries[reference] = Entry(labels[reference], results[reference], None, role)
-    differs = _differs(results[0], first)
+    differs = _differs(results[0], first) if first else []
     return Board(title(results), differs, entries, metric, against, named is not None)
 
 
 def _find(name: str, labels: list[str], results: Sequence[Result]) -> int | None:
     if name in labels:
         return labels.index(name)
-    places = [n for n, result in enumerate(results) if name in (result.plugin, result.spec.plugin)]
+    # A study's models go by their names alone, or an ablation would stand in for a failed model.
+    unnamed = {place: result for place, result in enumerate(results) if not result.labels}
+    places = [n for n, result in unnamed.items() if name in (result.plugin, result.spec.plugin)]
     if len(places) > 1:
         choices = "; ".join(labels[place] for place in places)
         raise InputError(f"{name!r} fits several models, so give one of these whole: {choices}")

@@ -16,13 +16,20 @@ def deadline(result: Result) -> float | None:
     return None if result.spec.until is None else parse_duration(result.spec.until)
 
 
+def data_name(result: Result) -> str:
+    return " to ".join(shareable(each.name) for each in (result.data, result.test_data) if each)
+
+
 def title(results: Sequence[Result]) -> str:
     """The setting that these results share."""
+    return ", ".join(title_parts(results))
+
+
+def title_parts(results: Sequence[Result]) -> list[str]:
+    """The first names the data, as a study calls it if there is one."""
     result = results[0]
     spec, seconds = result.spec, deadline(result)
-    data = " to ".join(shareable(each.name) for each in (result.data, result.test_data) if each)
-    rules = {each.spec.decision for each in results}
-    rule = rules.pop() if len(rules) == 1 else f"{Spec.decision} unless named"
+    data = dataset_label(results) or data_name(result)
     parts = [
         f"{data} (SIMULATED data)" if result.simulated else data,
         spec.task,
@@ -34,16 +41,36 @@ def title(results: Sequence[Result]) -> str:
         f"first {format_duration(seconds)}" if seconds is not None else "",
         f"first {spec.first:,} posts" if spec.first is not None else "",
         f"{100 * spec.train_size:g}% of the training data" if spec.train_size < 1 else "",
-        f"decision rule {rule}",
+        f"decision rule {decision_rules(results)}",
     ]
-    return ", ".join(filter(None, parts))
+    return list(filter(None, parts))
+
+
+def dataset_label(results: Sequence[Result]) -> str:
+    """Empty unless one of them comes from a study."""
+    return next((each.labels["dataset"] for each in results if "dataset" in each.labels), "")
+
+
+def decision_rules(results: Sequence[Result]) -> str:
+    rules = {each.spec.decision for each in results}
+    if len(rules) == 1:
+        return rules.pop()
+    # A study's name for a model does not say its rule.
+    others = [each for each in results if each.spec.decision != Spec.decision]
+    if not any(each.labels for each in others):
+        return f"{Spec.decision} unless named"
+    names = dict.fromkeys(f"{each.spec.decision} for {model_label(each)}" for each in others)
+    return f"{Spec.decision} ({'; '.join(names)})"
 
 
 def model_label(result: Result, among: Sequence[Result] = ()) -> str:
-    """The plugin's name, with whatever is not the default."""
+    """What a study calls it, or else the plugin's name with whatever is not the default."""
+    if "model" in result.labels:
+        return result.labels["model"]
     spec = result.spec.shared()
-    namesakes = {Path(each.spec.shared().plugin) for each in among if each.plugin == result.plugin}
-    name = spec.plugin if len(namesakes) > 1 else result.plugin
+    sources = {str(each.spec.plugin) for each in among if each.plugin == result.plugin}
+    has_namesakes = len({Path(shareable(source)) for source in sources}) > 1
+    name = spec.plugin if has_namesakes else result.plugin
     details = [f"{key}={text}" for key, text in typed(spec.params).items()]
     details += [f"{key}={as_typed_choices(values)}" for key, values in spec.grid.items()]
     details += [f"with {'+'.join(spec.features)}"] if spec.features else []

@@ -74,7 +74,7 @@ def test_page_in_chromium(awkward):
         *NAMES[:4],
         *CLASSES,
         "<img src=x",
-        "Early detection",
+        "MCC by deadline",
         "Confidently wrong",
         "harness evaluate",
     ):

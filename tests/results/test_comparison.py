@@ -98,7 +98,7 @@ def test_f1_and_scores_per_class_reach_every_output(rivals, cli):
 
 
 def test_rounding_never_contradicts_the_verdict():
-    assert gap_cells(Difference(-0.05, -0.0999, -0.0001, 0.0498)) == [
+    assert list(map(str, gap_cells(Difference(-0.05, -0.0999, -0.0001, 0.0498)))) == [
         "-0.050 [-0.100, -0.0001]",
         "0.049",
     ]

@@ -1,0 +1,159 @@
+"""What the tables and figures show, in sentences for a reader who has not seen the manual."""
+
+import re
+from collections.abc import Sequence
+
+from ..metrics import METRIC_NAMES
+from ..results.comparison import Board, Entry
+from ..results.schema import Result
+from ..typed import typed
+from .breakdowns import Bin
+from .layout import Failure, Sweep, step_name
+from .wording import estimate_cell, figure, gap_cells
+
+SWEEP_MEANINGS = {
+    "until": "Models are trained and tested on only the posts made this long after a cascade began "
+    "(m is minutes, h hours, d days).",
+    "first": "Models are trained and tested on only this many of each cascade's first posts.",
+    "train_size": "Models are trained on this share of the labelled training cascades, and tested "
+    "on the same cascades each time.",
+}
+_BUNDLED = {
+    "prior": "The baseline. It never looks at a cascade, and answers from how common each class "
+    "was in training.",
+    "structure": "Boosted trees and a kernel model on a cascade's shape, timing and follower "
+    "counts. It does not know who took part.",
+    "audience": "Learns which accounts spread which class, and falls back on shape and timing "
+    "for accounts that it does not know.",
+    "gcn": "A graph convolutional network on nine measures of each post's place in the cascade.",
+    "dgcnn": "A deep graph convolutional network that sorts the posts before it pools them.",
+    "gat": "A graph attention network on the cascade's links, times and follower counts.",
+    "malstm_fcn": "A recurrent and convolutional network on how the cascade grows.",
+    "two_stage": "One model stops the harmless cascades, and a second tells the rest apart.",
+    "ensemble": "Several models whose probabilities are combined.",
+}
+_NEAR_CHANCE = 0.15
+_FOLDERS = re.compile(
+    # In quotes a path may hold spaces, and so may any but the last name of a bare one.
+    r"""(?<=["'])(?:/|[A-Za-z]:\\)[^"'\n]*[/\\]"""
+    r"""|(?<![\w.:/\\)\]<])(?:/|[A-Za-z]:\\)(?:[^\s/\\:"',]+(?: [^\s/\\:"',]+){0,3}[/\\]+)+"""
+)
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _few(entries: Sequence[Entry]) -> str:
+    names = [entry.label for entry in entries]
+    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"])
+
+
+def model_in_words(result: Result) -> str:
+    spec = result.spec.shared()
+    if result.model.from_object:
+        what = f"The authors' own model, the Python object {result.plugin}."
+    else:
+        what = _BUNDLED.get(spec.plugin, f"The plugin {spec.plugin}, which is not a bundled one.")
+    settings = [f"{key}={text}" for key, text in typed(spec.params).items()]
+    return " ".join(
+        [
+            what,
+            *([f"Set: {', '.join(settings)}."] if settings else []),
+            *([f"Chosen in each fold: {', '.join(spec.grid)}."] if spec.grid else []),
+            *([f"Given the data's features {', '.join(spec.features)}."] if spec.features else []),
+        ]
+    )
+
+
+def winner(board: Board) -> str:
+    best, *others = board.entries
+    score = f"{METRIC_NAMES[board.metric]} {estimate_cell(best.result.estimate(board.metric))}"
+    if not others:
+        return f"{best.label}, the only model with a result, scores {score}."
+    lead = f"{best.label} scores highest, with {score}."
+    if best.difference:
+        gap = gap_cells(best.difference)[0]
+        return f"{lead} It {best.verdict}: the difference is {gap}."
+    tied = [entry for entry in others if entry.difference and not entry.difference.significant]
+    margin = (
+        best.result.estimate(board.metric).value - others[0].result.estimate(board.metric).value
+    )
+    lead += f" That is {figure(margin)} above {others[0].label}"
+    if tied:
+        return f"{lead}, but the test cannot tell it apart from {_few(tied)}."
+    beaten = "every other model" if others[1:] else "it"
+    return f"{lead}, and its lead over {beaten} is too large to put down to luck."
+
+
+def is_near_chance(bins: Sequence[Bin]) -> bool:
+    """Whether a model that has known accounts to go by is lost without them."""
+    unknown = bins[0]
+    return unknown.name == "0" and bool(unknown.mcc and unknown.mcc.value < _NEAR_CHANCE)
+
+
+def on_unknown_accounts(best: Entry, bins: Sequence[Bin]) -> str:
+    unknown = bins[0]
+    if unknown.name != "0":
+        return (
+            "Every tested cascade has an account that was seen in training, so these results "
+            "do not say how any model does among strangers."
+        )
+    if len(bins) == 1:
+        return "No tested cascade has an account that was seen in training."
+    count = f"{unknown.cascades:,} cascade{'s' * (unknown.cascades > 1)}"
+    where = f"the {count} whose accounts are all unknown"
+    if unknown.mcc is None:
+        return f"No MCC can be given for {where}, for lack of a second class."
+    scores = f"MCC {estimate_cell(unknown.mcc)}, against {figure(best.result.mcc)} overall"
+    if is_near_chance(bins):
+        how = "near chance" if unknown.mcc.value > -_NEAR_CHANCE else "no better than chance"
+        doubt = " With so few cascades, that is uncertain." * (
+            unknown.mcc.high > best.result.mcc > _NEAR_CHANCE
+        )
+        return f"{best.label} is {how} on {where}: {scores}.{doubt}"
+    doubt = " They are too few to tell that from chance." * (unknown.mcc.low <= 0)
+    return f"On {where}, {best.label} has {scores}.{doubt}"
+
+
+def weakest_class(best: Entry) -> str:
+    recalls = {name: s.recall.value for name, s in best.result.per_class.items() if s.recall}
+    name = min(recalls, key=recalls.__getitem__)
+    if recalls[name] == 1:
+        return f"{best.label} labels every tested cascade rightly."
+    return (
+        f"The class that {best.label} misses most is {name}: it finds {recalls[name]:.0%} of them."
+    )
+
+
+def sweep_in_words(sweep: Sweep, metric: str) -> str:
+    """Of the model that does best at the last step."""
+    curves = {
+        model: [
+            (s, s.newest[model].estimate(metric).value) for s in sweep.steps if model in s.newest
+        ]
+        for model in sweep.models
+    }
+    curves = {model: points for model, points in curves.items() if len(points) > 1}
+    if not curves:
+        return "No model has results at two steps of this sweep."
+    model = max(curves, key=lambda model: curves[model][-1][1])
+    ends = (
+        f"{figure(value)} with {step_name(sweep.setting, step)}"
+        for step, value in (curves[model][0], curves[model][-1])
+    )
+    said = (
+        " to ".join(ends)
+        .replace("with whole", "with whole cascades")
+        .replace("with first", "with the first")
+    )
+    return f"The {METRIC_NAMES[metric]} of {model} goes from {said}."
+
+
+def failure_in_words(failure: Failure) -> str:
+    """Without the traceback, and without the sender's folders."""
+    first, *rest = failure.message.strip().splitlines() or [""]
+    last = [line for line in rest if line and not line.startswith((" ", "Traceback"))][-1:]
+    cell = f"{failure.model} on {failure.dataset}" + (f", {failure.step}" if failure.step else "")
+    cause = _FOLDERS.sub("", ": ".join([first.removeprefix(cell).lstrip(",: "), *last]))
+    return f"{cell} failed ({cause[:400]})."

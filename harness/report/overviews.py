@@ -1,0 +1,181 @@
+"""The tables that span datasets: the main one, a sweep's, and those that say what was run."""
+
+from collections import Counter
+from dataclasses import replace
+
+from ..metrics import SIGNIFICANCE
+from ..results.comparison import Board, Entry
+from ..results.naming import data_name, decision_rules, title_parts
+from . import findings, wording
+from .layout import Column, Layout, Sweep, step_value
+from .table import ABSENT, FAILED, Cell, Score, Table
+
+SWEPT = {"until": "Deadline", "first": "Posts seen", "train_size": "Training data"}
+INTERVALS = "Brackets hold 95% intervals."
+_WORSE, _BETTER = "†", "‡"
+_CLASSES_LISTED = 8
+
+
+def setting_in_words(column: Column) -> str:
+    """The data's name, the split and the decision rule, with whatever else was set."""
+    if not column.results:
+        return f"{column.name}: no model finished."
+    _, *parts = title_parts(list(column.results.values()))
+    # The default task means every class that the data has, even if they are two.
+    said = [part for part in parts if part != "multiclass"]
+    return f"{column.name}: {', '.join(['SIMULATED data'] * column.sample.simulated + said)}."
+
+
+def _missing(column: Column, model: str) -> str:
+    return FAILED if model in column.failed else ABSENT
+
+
+def _missing_explained(rows: list[list[Cell]]) -> list[str]:
+    meanings = {FAILED: "ended in an error", ABSENT: "was not asked for"}
+    cells = {cell for row in rows for cell in row[1:]}
+    return [f"A cell that says “{word}” {meanings[word]}." for word in meanings if word in cells]
+
+
+def main_table(layout: Layout, metric: str) -> Table:
+    boards = layout.ranked_by(metric)
+    cells = {
+        (entry.label, column): _marked(entry, board)
+        for column, board in boards.items()
+        for entry in board.entries
+    }
+    run = {model for column in layout.columns for model in (*column.results, *column.failed)}
+    rows: list[list[Cell]] = [
+        [model, *(cells.get((model, each)) or _missing(each, model) for each in layout.columns)]
+        for model in layout.models
+        if model in run
+    ]
+    sentences = [
+        INTERVALS,
+        *_marks_explained(layout, boards),
+        *_missing_explained(rows),
+        *map(setting_in_words, layout.columns),
+    ]
+    header = ["Model", *(column.name for column in layout.columns)]
+    title = f"{wording.heading(metric)} of each model on each dataset"
+    return Table(f"main {metric}", header, rows, title, " ".join(sentences))
+
+
+def _marked(entry: Entry, board: Board) -> Score:
+    found, highest = (each.result.estimate(board.metric) for each in (entry, board.entries[0]))
+    gap, cell = entry.difference, wording.score_cell(found)
+    assert isinstance(cell, Score)
+    mark = (_BETTER if gap.estimate > 0 else _WORSE) if gap and gap.significant else ""
+    return replace(cell, mark=mark, bold=len(board.entries) > 1 and found.value == highest.value)
+
+
+def _marks_explained(layout: Layout, boards: dict[Column, Board]) -> list[str]:
+    tested = {column: board for column, board in boards.items() if len(board.entries) > 1}
+    if not tested:
+        return []
+    test = (
+        f"by a paired test at p below {SIGNIFICANCE}, corrected for the comparisons in its column"
+    )
+    sentences = ["Bold is the highest in a column."]
+    if not any(board.reference_is_named for board in tested.values()):
+        sentences.append(f"{_WORSE} is worse than the highest, {test}.")
+    else:
+        sentences.append(f"{_BETTER} is better and {_WORSE} worse than {layout.against}, {test}.")
+    lacking = [column.name for column, board in tested.items() if not board.reference_is_named]
+    if layout.against is not None and lacking:
+        sentences.append(
+            f"{layout.against} has no result on {findings.listed(lacking)}, "
+            "so the tests there are against the highest."
+        )
+    if once := [column.name for column in tested if len(column.sample.folds) == 1]:
+        sentences.append(
+            f"On {findings.listed(once)} each model was trained once, "
+            "so the tests do not allow for luck in training."
+        )
+    return sentences
+
+
+def sweep_title(sweep: Sweep, metric: str) -> str:
+    by = {"until": "deadline", "first": "number of posts seen", "train_size": "training size"}
+    return f"{wording.heading(metric)} by {by[sweep.setting]} on {sweep.base.name}"
+
+
+def sweep_table(sweep: Sweep, metric: str) -> Table:
+    def cell(step: Column, model: str) -> Cell:
+        result = step.newest.get(model)
+        return wording.score_cell(result.estimate(metric)) if result else _missing(step, model)
+
+    rows: list[list[Cell]] = [
+        [step_value(sweep.setting, step), *(cell(step, model) for model in sweep.models)]
+        for step in sweep.steps
+    ]
+    measured = [step for step in (sweep.base, *sweep.steps) if step.results]
+    sentences = [
+        findings.SWEEP_MEANINGS[sweep.setting],
+        INTERVALS,
+        *_missing_explained(rows),
+        *map(setting_in_words, measured[:1]),
+    ]
+    header = [SWEPT[sweep.setting], *sweep.models]
+    title = sweep_title(sweep, metric)
+    return Table(f"sweep {sweep.setting}", header, rows, title, " ".join(sentences))
+
+
+def models_table(layout: Layout) -> Table:
+    described = {
+        model: findings.model_in_words(result)
+        for column in reversed(layout.measured)
+        for model, result in column.results.items()
+    }
+    rows = [[model, described.get(model, "It failed everywhere.")] for model in layout.models]
+    return Table("models", ["Model", "What it is"], rows, "The models", is_text=True)
+
+
+def datasets_table(layout: Layout) -> Table:
+    rows: list[list[Cell]] = []
+    for column in layout.boards:
+        result = column.sample
+        counts = Counter(result.cascades.labels).most_common()
+        classes = [f"{result.classes[label]} ({count:,})" for label, count in counts]
+        if rest := classes[_CLASSES_LISTED:]:
+            classes[_CLASSES_LISTED:] = [f"and {len(rest):,} more"]
+        repeats = f", {result.repeats} repeats" if result.repeats > 1 else ""
+        rows.append(
+            [
+                column.name + " (SIMULATED)" * result.simulated,
+                ", ".join(classes),
+                f"{result.tested:,} of {len(result.cascades.ids):,}",
+                result.split.description + repeats,
+                decision_rules(list(column.results.values())),
+            ]
+        )
+    header = ["Dataset", "Classes (cascades)", "Tested", "Split", "Decision rule"]
+    explanation = "Each dataset's labelled cascades, and how they were divided for testing."
+    return Table("datasets", header, rows, "The data", explanation, is_text=True)
+
+
+def versions_table(layout: Layout) -> Table:
+    """A row for each thing that must be the same for the scores to be."""
+    facts: dict[tuple[str, str], dict[str, None]] = {}
+    results = [pair for column in layout.measured for pair in column.results.items()]
+    for column in layout.boards or layout.measured:
+        result = column.sample
+        facts.setdefault(("Data", f"{column.name} ({data_name(result)})"), {}).update(
+            dict.fromkeys(
+                record.fingerprint
+                for each in column.results.values()
+                for record in (each.data, each.test_data)
+                if record
+            )
+        )
+    for model, result in results:
+        facts.setdefault(("Model", model), {})[(result.model.digest or "unknown")[:16]] = None
+    for _, result in results:
+        for library, version in result.versions.items():
+            facts.setdefault(("Software", library), {})[version] = None
+    rows = [[*what, ", ".join(values)] for what, values in facts.items()]
+    explanation = (
+        "A fingerprint is a checksum of a dataset's contents, or of a model's code and parameters: "
+        "whoever gets the same one has the same thing."
+    )
+    header = ["Kind", "Name", "Fingerprint or version"]
+    return Table("versions", header, rows, "Versions and fingerprints", explanation, 2, True)
