@@ -13,6 +13,7 @@ from ..results.schema import Result
 Curves = dict[str, tuple[Floats, Floats]]
 
 MOST_CURVES = 7
+FEW_CASCADES = 20
 _POINTS = 120
 _CALIBRATION_BINS = 10
 

@@ -23,6 +23,7 @@ from matplotlib.ticker import MaxNLocator
 from ..data.cascade import Cascade, Floats
 from ..metrics import Estimate
 from ..notices import printable
+from .breakdowns import FEW_CASCADES
 from .table import text_width
 
 # Okabe and Ito's colours, which the colour-blind can tell apart. Dashes and markers differ too.
@@ -40,7 +41,6 @@ _WIDTH, _PLOT_HEIGHT, _LEFT, _BELOW, _EDGE, _LINE, _DIGIT = (
     0.165,
     0.075,
 )
-_FEW_CASCADES = 20
 _OTHER_SCRIPTS = (
     "Noto Sans CJK JP",
     "Droid Sans Fallback",
@@ -110,11 +110,11 @@ def _short(name: str, room: float) -> str:
     return short
 
 
-def _look(number: int) -> dict[str, Any]:
+def _look(number: int, marked: bool = True) -> dict[str, Any]:
     return {
         "color": _COLOURS[number % len(_COLOURS)],
         "linestyle": _DASHES[number % len(_DASHES)],
-        "marker": _MARKERS[number % len(_MARKERS)],
+        "marker": _MARKERS[number % len(_MARKERS)] if marked else "",
     }
 
 
@@ -243,13 +243,12 @@ def _unit_square(labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]]
 def curves(
     labels: tuple[str, str], lines: Mapping[str, tuple[Floats, Floats]], diagonal: bool = False
 ) -> Figure:
-    looks = {name: _look(number) | {"marker": ""} for number, name in enumerate(lines)}
+    looks = {name: _look(number, marked=False) for number, name in enumerate(lines)}
     axes = _unit_square(labels, looks)
     if diagonal:
         axes.plot((0, 1), (0, 1), color=_GREY, linewidth=0.6)
     for name, line in lines.items():
-        # A model that gives every cascade one probability has a curve of one point.
-        axes.plot(line[0], line[1], **looks[name])[0].set_marker("o" if len(line[0]) == 1 else "")
+        axes.plot(*line, **looks[name])
     return _figure(axes)
 
 
@@ -258,7 +257,7 @@ def calibration(points: Mapping[str, tuple[Floats, Floats, Floats]]) -> Figure:
     axes = _unit_square(("Probability given", "Share that has the class"), looks)
     axes.plot((0, 1), (0, 1), color=_GREY, linewidth=0.6)
     for name, (said, seen, cascades) in points.items():
-        few = cascades < _FEW_CASCADES
+        few = cascades < FEW_CASCADES
         axes.plot(said[~few], seen[~few], **looks[name])
         axes.plot(said[few], seen[few], **looks[name], fillstyle="none")[0].set_linestyle("")
     return _figure(axes)
@@ -266,7 +265,7 @@ def calibration(points: Mapping[str, tuple[Floats, Floats, Floats]]) -> Figure:
 
 def training(lines: Mapping[str, Sequence[Floats]]) -> Figure:
     """One thin line per fold."""
-    looks = {name: _look(number) | {"marker": ""} for number, name in enumerate(lines)}
+    looks = {name: _look(number, marked=False) for number, name in enumerate(lines)}
     axes = _plot(("Epoch", ""), looks)
     for folds, look in zip(lines.values(), looks.values(), strict=True):
         paths = [np.column_stack([np.arange(1, len(fold) + 1), fold]) for fold in folds]

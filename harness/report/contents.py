@@ -46,6 +46,7 @@ class DatasetPart:
 
 @dataclass(frozen=True)
 class SweepPart:
+    dataset: str
     finding: str
     figure: Figure | None
     table: Table
@@ -64,7 +65,7 @@ class Contents:
         self.versions = self._table(overviews.versions_table(layout))
         self.datasets = [self._dataset_part(*each) for each in layout.boards.items()]
         self.sweeps = list(map(self._sweep_part, layout.sweeps))
-        self.failures = list(map(findings.failure_in_words, layout.failures))
+        self.failures = findings.failures_in_words(layout.failures)
 
     def add_other_metrics(self) -> None:
         for metric in METRICS:
@@ -91,6 +92,7 @@ class Contents:
         metric, name = self.layout.metric, sweep.base.name
         curve = figures.sweep_curve(sweep, metric, self.layout.models)
         return SweepPart(
+            name,
             findings.sweep_in_words(sweep, metric),
             curve and self._figure(curve, name),
             self._table(overviews.sweep_table(sweep, metric), name),
@@ -130,8 +132,8 @@ class Contents:
         ]
         if len(board.entries) > 1:
             meaning = (
-                f"Each model's score minus that of {board.reference.label}, on the same cascades. "
-                "A p below 0.05 means that luck is an unlikely cause."
+                f"Each model's score minus that of {findings.quoted(board.reference.label)}, on "
+                "the same cascades. A p below 0.05 means that luck is an unlikely cause."
             )
             items += [
                 self._board_table(tabulate.board_gaps(board), "Differences", meaning, column),
@@ -156,6 +158,8 @@ class Contents:
             ("size", "Posts", "Tested cascades are grouped by how many posts they have.", by_size),
         ):
             if len(bins[board.reference.label]) > 1:
+                if any(each.mcc is None for each in bins[board.reference.label]):
+                    meaning += " Where all are of one class, there is no MCC."
                 table = self._board_table(_bin_table(name, bins), f"MCC by {name}", meaning, column)
                 tables.append(table)
                 # The line of a model that always gives one answer is the line of chance.
@@ -170,14 +174,14 @@ class Contents:
         result, about = entry.result, (column.name, entry.label)
         if len(result.classes) <= _MOST_CONFUSION_COLUMNS:
             table = tabulate.confusion(result)
-            meaning = "A row is a true class and a column an answer, so the diagonal is right."
+            meaning = "Rows are true classes and columns answers: the diagonal holds right ones."
         else:
             table = tabulate.confusion_in_words(result)
             meaning = "For each true class, how many cascades got each answer."
         table = replace(
             table,
             name=self._table_name(table.name, *about),
-            title=f"Answers of {entry.label} on {column.name}",
+            title=f"Answers of {findings.quoted(entry.label)} on {column.name}",
             explanation=meaning + " Counts are summed over repeats." * (result.repeats > 1),
         )
         drawn = [self._figure(each, *about) for each in figures.of_model(entry, column.name, rank)]
@@ -186,7 +190,7 @@ class Contents:
 
 def _bin_table(name: str, bins: Mapping[str, Sequence[Bin]]) -> Table:
     shared = next(iter(bins.values()))
-    rows: list[list[Cell]] = [["Cascades", *(each.cascades for each in shared)]]
+    rows: list[list[Cell]] = [["(cascades)", *(each.cascades for each in shared)]]
     rows += (
         [model, *(wording.score_cell(each.mcc) if each.mcc else "one class" for each in own)]
         for model, own in bins.items()

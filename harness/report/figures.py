@@ -11,7 +11,8 @@ import numpy as np
 from ..metrics import Estimate
 from ..results.comparison import Board, Entry
 from . import breakdowns, wording
-from .breakdowns import MOST_CURVES, Bin
+from .breakdowns import FEW_CASCADES, MOST_CURVES, Bin
+from .findings import quoted
 from .layout import Sweep, step_value
 from .overviews import SWEPT, sweep_title
 
@@ -72,7 +73,7 @@ def ranking(board: Board, on: str) -> Figure:
 def gaps(board: Board, on: str) -> Figure:
     found = [(entry.label, entry.difference) for entry in board.entries if entry.difference]
     rows = {label: Estimate(gap.estimate, gap.low, gap.high) for label, gap in found[:_MOST_ROWS]}
-    reference = board.reference.label
+    reference = quoted(board.reference.label)
     return Figure(
         "differences",
         f"Difference from {reference} on {on}",
@@ -150,11 +151,10 @@ def _logarithmic(values: np.ndarray) -> np.ndarray:
 
 
 def of_model(entry: Entry, on: str, rank: int) -> list[Figure]:
-    result, about = entry.result, f"{entry.label} on {on}"
+    result, about = entry.result, f"{quoted(entry.label)} on {on}"
     classes = _leading(MOST_CURVES, len(result.classes), "commonest classes")
-    # The curves of a model that always gives one answer say little.
-    priority = DETAIL + (MOST_FIGURES if result.collapsed else rank)
-    figures = [
+    priority = DETAIL + rank
+    of_probabilities = [
         Figure(
             "precision recall",
             f"Precision and recall of {about}",
@@ -180,11 +180,14 @@ def of_model(entry: Entry, on: str, rank: int) -> list[Figure]:
             "calibration",
             f"Calibration of {about}",
             "On the diagonal, the model's probabilities can be taken at face value; below it, they "
-            "are too high. A hollow point rests on fewer than 20 cascades." + classes,
+            f"are too high. A hollow point rests on fewer than {FEW_CASCADES} cascades." + classes,
             priority,
             lambda charts: charts.calibration(breakdowns.calibration_points(result)),
         ),
     ]
+    # A baseline gives all of a fold's cascades the same probabilities, which make no curve.
+    is_constant = len(np.unique(result.predictions.probabilities[:, 0])) <= len(result.folds)
+    figures = [] if is_constant and result.collapsed else of_probabilities
     if curves := breakdowns.training_curves(result):
         figures.append(
             Figure(
@@ -192,7 +195,7 @@ def of_model(entry: Entry, on: str, rank: int) -> list[Figure]:
                 f"Training of {about}",
                 "What the model logged at each pass over its training data, a line per fold. A "
                 "validation loss that rises while the training loss falls is overfitting.",
-                DETAIL + rank,
+                priority,
                 lambda charts: charts.training(curves),
             )
         )

@@ -1,13 +1,14 @@
 """What the tables and figures show, in sentences for a reader who has not seen the manual."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from ..metrics import METRIC_NAMES
 from ..results.comparison import Board, Entry
 from ..results.schema import Result
 from ..typed import typed
-from .breakdowns import Bin
+from .breakdowns import FEW_CASCADES, Bin
 from .layout import Failure, Sweep, step_name
 from .wording import estimate_cell, figure, gap_cells
 
@@ -33,6 +34,7 @@ _BUNDLED = {
     "ensemble": "Several models whose probabilities are combined.",
 }
 _NEAR_CHANCE = 0.15
+_LONGEST_CAUSE = 400
 _FOLDERS = re.compile(
     # In quotes a path may hold spaces, and so may any but the last name of a bare one.
     r"""(?<=["'])(?:/|[A-Za-z]:\\)[^"'\n]*[/\\]"""
@@ -40,12 +42,17 @@ _FOLDERS = re.compile(
 )
 
 
+def quoted(name: str) -> str:
+    """Or a model called structure or prior would read as a word of the sentence."""
+    return f"“{name}”"
+
+
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _few(entries: Sequence[Entry]) -> str:
-    names = [entry.label for entry in entries]
+    names = [quoted(entry.label) for entry in entries]
     return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"])
 
 
@@ -70,60 +77,60 @@ def winner(board: Board) -> str:
     best, *others = board.entries
     score = f"{METRIC_NAMES[board.metric]} {estimate_cell(best.result.estimate(board.metric))}"
     if not others:
-        return f"{best.label}, the only model with a result, scores {score}."
-    lead = f"{best.label} scores highest, with {score}."
+        return f"{quoted(best.label)}, the only model with a result, scores {score}."
+    lead = f"{quoted(best.label)} scores highest, with {score}."
     if best.difference:
         gap = gap_cells(best.difference)[0]
-        return f"{lead} It {best.verdict}: the difference is {gap}."
+        beats = "is better than" if best.difference.significant else "can't be told apart from"
+        return f"{lead} It {beats} {quoted(board.reference.label)}: the difference is {gap}."
     tied = [entry for entry in others if entry.difference and not entry.difference.significant]
     margin = (
         best.result.estimate(board.metric).value - others[0].result.estimate(board.metric).value
     )
-    lead += f" That is {figure(margin)} above {others[0].label}"
+    lead += f" That is {figure(margin)} above {quoted(others[0].label)}"
     if tied:
-        return f"{lead}, but the test cannot tell it apart from {_few(tied)}."
+        return f"{lead}, but its lead over {_few(tied)} could be luck."
     beaten = "every other model" if others[1:] else "it"
     return f"{lead}, and its lead over {beaten} is too large to put down to luck."
 
 
 def is_near_chance(bins: Sequence[Bin]) -> bool:
-    """Whether a model that has known accounts to go by is lost without them."""
+    """On cascades with no known account, where there are others to compare them with."""
     unknown = bins[0]
-    return unknown.name == "0" and bool(unknown.mcc and unknown.mcc.value < _NEAR_CHANCE)
+    can_be_judged = unknown.name == "0" and len(bins) > 1 and unknown.cascades >= FEW_CASCADES
+    return can_be_judged and unknown.mcc is not None and unknown.mcc.value < _NEAR_CHANCE
 
 
 def on_unknown_accounts(best: Entry, bins: Sequence[Bin]) -> str:
-    unknown = bins[0]
-    if unknown.name != "0":
-        return (
-            "Every tested cascade has an account that was seen in training, so these results "
-            "do not say how any model does among strangers."
-        )
-    if len(bins) == 1:
+    unknown, name = bins[0], quoted(best.label)
+    if len(bins) == 1 and unknown.name == "0":
         return "No tested cascade has an account that was seen in training."
-    count = f"{unknown.cascades:,} cascade{'s' * (unknown.cascades > 1)}"
-    where = f"the {count} whose accounts are all unknown"
+    unanswered = "so these results do not say how any model does among unknown accounts."
+    if unknown.name != "0":
+        return f"Every tested cascade has an account that was seen in training, {unanswered}"
+    if unknown.cascades < FEW_CASCADES:
+        return (
+            f"All but {unknown.cascades} of the tested cascades have an account that was seen in "
+            f"training, {unanswered}"
+        )
+    where = f"the {unknown.cascades:,} cascades whose accounts were never seen in training"
     if unknown.mcc is None:
-        return f"No MCC can be given for {where}, for lack of a second class."
+        return f"One class has all {where}, {unanswered}"
     scores = f"MCC {estimate_cell(unknown.mcc)}, against {figure(best.result.mcc)} overall"
     if is_near_chance(bins):
         how = "near chance" if unknown.mcc.value > -_NEAR_CHANCE else "no better than chance"
-        doubt = " With so few cascades, that is uncertain." * (
-            unknown.mcc.high > best.result.mcc > _NEAR_CHANCE
-        )
-        return f"{best.label} is {how} on {where}: {scores}.{doubt}"
-    doubt = " They are too few to tell that from chance." * (unknown.mcc.low <= 0)
-    return f"On {where}, {best.label} has {scores}.{doubt}"
+        return f"{name} is {how} on {where}: {scores}."
+    doubt = " They are too few to tell that from chance." if unknown.mcc.low <= 0 else ""
+    return f"On {where}, {name} has {scores}.{doubt}"
 
 
 def weakest_class(best: Entry) -> str:
     recalls = {name: s.recall.value for name, s in best.result.per_class.items() if s.recall}
     name = min(recalls, key=recalls.__getitem__)
     if recalls[name] == 1:
-        return f"{best.label} labels every tested cascade rightly."
-    return (
-        f"The class that {best.label} misses most is {name}: it finds {recalls[name]:.0%} of them."
-    )
+        return f"{quoted(best.label)} labels every tested cascade rightly."
+    found = f"it finds {recalls[name]:.0%} of them"
+    return f"The class that {quoted(best.label)} misses most is {quoted(name)}: {found}."
 
 
 def sweep_in_words(sweep: Sweep, metric: str) -> str:
@@ -138,22 +145,29 @@ def sweep_in_words(sweep: Sweep, metric: str) -> str:
     if not curves:
         return "No model has results at two steps of this sweep."
     model = max(curves, key=lambda model: curves[model][-1][1])
-    ends = (
-        f"{figure(value)} with {step_name(sweep.setting, step)}"
-        for step, value in (curves[model][0], curves[model][-1])
-    )
-    said = (
-        " to ".join(ends)
-        .replace("with whole", "with whole cascades")
-        .replace("with first", "with the first")
-    )
-    return f"The {METRIC_NAMES[metric]} of {model} goes from {said}."
+    (first, low), *_, (last, high) = curves[model]
+    start = f"{figure(low)} with {step_name(sweep.setting, first)}"
+    end = f"{figure(high)} with {step_name(sweep.setting, last)}"
+    return f"The {METRIC_NAMES[metric]} of {quoted(model)} goes from {start} to {end}."
 
 
-def failure_in_words(failure: Failure) -> str:
+def failures_in_words(failures: Sequence[Failure]) -> list[str]:
+    """The steps of a sweep that failed for one cause share a sentence."""
+    steps = defaultdict(list)
+    for failure in failures:
+        steps[failure.model, failure.dataset, _cause(failure)].append(failure.step)
+    sentences = []
+    for (model, dataset, cause), failed in steps.items():
+        swept = listed(list(filter(None, failed)))
+        where = f"{', and' if '' in failed else ''} at {swept}" if swept else ""
+        sentences.append(f"{quoted(model)} failed on {dataset}{where}. The error was: {cause}")
+    return sentences
+
+
+def _cause(failure: Failure) -> str:
     """Without the traceback, and without the sender's folders."""
     first, *rest = failure.message.strip().splitlines() or [""]
     last = [line for line in rest if line and not line.startswith((" ", "Traceback"))][-1:]
     cell = f"{failure.model} on {failure.dataset}" + (f", {failure.step}" if failure.step else "")
-    cause = _FOLDERS.sub("", ": ".join([first.removeprefix(cell).lstrip(",: "), *last]))
-    return f"{cell} failed ({cause[:400]})."
+    cause = ": ".join([first.removeprefix(cell).lstrip(",: "), *last])
+    return _FOLDERS.sub("", cause[: 4 * _LONGEST_CAUSE])[:_LONGEST_CAUSE]

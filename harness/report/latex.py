@@ -8,10 +8,10 @@ from math import ceil
 from ..notices import printable
 from .table import COLUMN_GAP, Cell, Score, Table, shown, text_width
 
-# In digits and lines of \footnotesize, which are half an em wide.
-_PAGE_WIDTH, _COLUMN_WIDTH, _PAGE_LINES = 77, 50, 50
+# In lines of \footnotesize, and in its digits, which are half an em wide.
+_PAGE_WIDTH, _COLUMN_WIDTH, _PAGE_LINES = 77, 50, 44
 _CAPTION_WIDTH = 75
-_LONGEST_WORD = 12
+_LONGEST_WORD = 24
 
 _SYMBOLS = (
     {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
@@ -70,25 +70,26 @@ def _width(text: str) -> float:
 def escape(text: str) -> str:
     """A word too long for a narrow column may break anywhere."""
     words = (
-        (r"\allowbreak{}" if _width(word) > 2 * _LONGEST_WORD else "").join(map(_letter, word))
+        (r"\allowbreak{}" if _width(word) > _LONGEST_WORD else "").join(map(_letter, word))
         for word in unicodedata.normalize("NFC", printable(text)).split(" ")
     )
     return re.sub(r"-(?=-)", "-{}", " ".join(words))
 
 
-def _wrapped(text: str, width: float) -> str:
+def _wrapped(text: str, width: float, centred: bool) -> str:
     if _width(text) <= width:
         return escape(text)
     words = (
         r"\allowbreak{}".join(map(escape, word)) if _width(word) > width else escape(word)
         for word in unicodedata.normalize("NFC", text).split(" ")
     )
-    return rf"\parbox[t]{{{width / 2:.1f}em}}{{\raggedright {' '.join(words)}\strut}}"
+    side = r"\centering" if centred else r"\raggedright"
+    return rf"\parbox[t]{{{width / 2:.1f}em}}{{{side} {' '.join(words)}\strut}}"
 
 
-def _cell(cell: Cell, width: float, stacked: bool) -> str:
+def _cell(cell: Cell, width: float, side: str, stacked: bool) -> str:
     if not isinstance(cell, Score):
-        return _wrapped(shown(cell), width)
+        return _wrapped(shown(cell), width, centred=side == "c")
     value, interval = (text.replace("-", "$-$") for text in (cell.value, cell.interval))
     value = rf"\textbf{{{value}}}" if cell.bold else value
     value += rf"\textsuperscript{{{escape(cell.mark)}}}" if cell.mark else ""
@@ -107,14 +108,31 @@ def _lines(row: Sequence[Cell], widths: list[float], stacked: bool) -> int:
     return max(map(lines, row, widths))
 
 
+def _column_widths(table: Table, stacked: bool) -> list[float]:
+    """What the page has to spare goes to the columns whose words would wrap, in equal shares."""
+    least = [width - COLUMN_GAP for width in table.widths(stacked, _width)]
+    widths = [0.0] * len(least) if table.is_text else least
+    wanted = [
+        max(_width(shown(cell)) for cell in (name, *table.column(n)) if not isinstance(cell, Score))
+        for n, name in enumerate(table.header)
+    ]
+    modest_first = sorted(range(len(widths)), key=lambda place: wanted[place] - widths[place])
+    for served, place in enumerate(modest_first):
+        spare = _PAGE_WIDTH - sum(widths) - COLUMN_GAP * len(widths)
+        share = spare / (len(widths) - served)
+        widths[place] = max(widths[place], min(wanted[place], widths[place] + share))
+    return widths
+
+
 def _tabulars(table: Table, first_lines: int) -> Iterator[tuple[str, float]]:
     """Each with its width. Rows that do not fit one page go on in the next."""
     stacked = sum(table.widths(False, _width)) > _PAGE_WIDTH
-    widths = [width - COLUMN_GAP for width in table.widths(stacked, _width)]
+    widths = _column_widths(table, stacked)
     sides = "".join("l" if table.holds_text(place) else "c" for place in range(len(widths)))
 
     def line(row: Sequence[Cell]) -> str:
-        return " & ".join(_cell(*each, stacked) for each in zip(row, widths, strict=True)) + r" \\"
+        cells = (_cell(*each, stacked) for each in zip(row, widths, sides, strict=True))
+        return " & ".join(cells) + r" \\"
 
     heading = _lines(table.header, widths, stacked)
     pages: list[list[str]] = [[]]
@@ -153,6 +171,7 @@ def as_latex(table: Table) -> str:
                 rf"\caption[{name}]{{{escape(words)}}}"
                 + ("" if floats else rf"\label{{tab:{name}}}"),
                 r"\smallskip\footnotesize\setlength{\tabcolsep}{0.5em}",
+                r"\renewcommand{\arraystretch}{1.15}",
                 tabular,
                 rf"\end{{{kind}}}",
             ]

@@ -226,8 +226,14 @@ def step_value(swept: str, step: Column) -> str:
 
 
 def step_name(swept: str, step: Column) -> str:
-    words = {"until": "first {}", "first": "first {} posts", "train_size": "{} of the labels"}
-    return "whole" if step.cut[swept] == inf else words[swept].format(step_value(swept, step))
+    if step.cut[swept] == inf:
+        return "whole cascades"
+    words = {
+        "until": "the first {}",
+        "first": "the first {} posts",
+        "train_size": "{} of the labels",
+    }
+    return words[swept].format(step_value(swept, step))
 
 
 def _model_order(

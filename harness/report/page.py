@@ -5,7 +5,7 @@ from base64 import b64encode
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from .. import __version__
 from ..notices import printable
@@ -36,8 +36,9 @@ def render_page(contents: Contents, title: str, left_out: int, from_study: bool)
     }
     templates.filters |= {
         "shown": shown,
-        "blocks": lambda table: [table] if table.is_text else table.blocks(_PAGE_WIDTH),
+        "blocks": lambda table: table.blocks(_PAGE_WIDTH),
         "inline": _inline,
+        "prose": _prose,
         "table_address": _table_address,
         "svg_address": _svg_address,
     }
@@ -50,6 +51,15 @@ def render_page(contents: Contents, title: str, left_out: int, from_study: bool)
         version=__version__,
     )
     return page.encode()
+
+
+def _prose(sentence: str) -> Markup:
+    """No line may end inside a score or its interval."""
+    number = r"-?\d+\.\d+"
+    text = str(escape(printable(sentence)))
+    return Markup(
+        re.sub(rf"\[{number}, {number}\]|{number}", r'<span class="n">\g<0></span>', text)
+    )
 
 
 def _inline(figure: Figure) -> Markup:

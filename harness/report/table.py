@@ -83,6 +83,9 @@ class Table:
 
     def blocks(self, room: float, measure: Measure = text_width) -> list[Self]:
         """The fewest tables, of about as many columns each, that fit so many digits of width."""
+        if self.is_text:
+            # Words can wrap instead.
+            return [self]
         widths = self.widths(True, measure)
         names, others = list(range(self.names)), list(range(self.names, len(widths)))
         parts = [others]
