@@ -19,9 +19,12 @@ def check(
 ) -> None:
     """Check that a plugin keeps the contract."""
     checks = harness.check(options.only_plugin(plugin), **settings, only=only or ())
+    seen = set()
     for each in checks:
         say(f"{'ok  ' if each.passed else 'FAIL'}  {each.name}")
-        for line in () if each.passed else each.message.splitlines():
+        message = "As above." if each.message in seen else each.message
+        seen.add(each.message)
+        for line in () if each.passed else message.splitlines():
             say(f"      {line}")
     passed = sum(each.passed for each in checks)
     source = f"a sample of {settings['data']}" if settings["data"] else "simulated cascades"

@@ -32,6 +32,10 @@ class Origin:
         return self.distribution is not None and self.pickled is None
 
     @property
+    def is_bundled(self) -> bool:
+        return self.is_installed and self.distribution == "cascade-harness"
+
+    @property
     def home(self) -> str:
         """Within one home, a module's name always means the same file."""
         return self.distribution or digest(self.folder or self.pickled)[:16]
@@ -40,8 +44,7 @@ class Origin:
     def company(self) -> str:
         """Equal for plugins that may share a process. Importing one can reconfigure a helper or a
         library for the next, so only the bundled ones, which do not, keep each other company."""
-        is_bundled = self.is_installed and self.distribution == "cascade-harness"
-        return self.home if is_bundled else digest(self.home, self.module, self.pickled)
+        return self.home if self.is_bundled else digest(self.home, self.module, self.pickled)
 
 
 def find(plugin: Any, within: Origin | None = None) -> Origin:

@@ -15,7 +15,7 @@ from ..metrics import Predictions, score
 from ..spec import TAKEN_BY, Spec, takes
 from . import jobs
 from .bench import SINGLES, Bench, small_experiment
-from .fitting import plan_fit
+from .fitting import plan_fit, start_fit
 from .runner import ModelRunner, Runner
 
 SETTINGS = TAKEN_BY["check"]
@@ -73,9 +73,7 @@ def keeps_no_state(bench: Bench) -> None:
     if bench.run.model.plugin.stateless:
         bench.fit(fold=bench.experiment.folds[1])
         fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
-        fresh = bench.run.start(
-            jobs.fit_and_predict, fit, bulk=[bench.features.pickled], fresh=True
-        )
+        fresh = start_fit(bench.run, fit, bench.features.pickled, fresh=True)
         _require_same(
             bench.run.finish(fresh).probabilities,
             bench.fit().probabilities,

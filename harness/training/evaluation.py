@@ -6,6 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import as_completed
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import HarnessError, PluginError
 from ..files import shareable
 from ..notices import tell
@@ -69,8 +71,7 @@ class Evaluation:
         if self._attempt:
             self._recall_folds()
         else:
-            self._attempt = secrets.token_hex()
-            self.run.store("attempts", self._key, self._attempt)
+            self._start_over()
             features = self._features()
         total = len(experiment.folds)
         if on_fold is None and len(self.outcomes) < total:
@@ -103,6 +104,35 @@ class Evaluation:
             )
 
     def _train(self, folds: list[Fold], features: Features, advance: Callable[[], None]) -> None:
+        """A false claim to be stateless would let folds learn from each other's test labels. So one
+        fold is also trained in a fresh process, and if that differs then all of them are."""
+        plugin = self.run.model.plugin
+        if not plugin.stateless or plugin.origin.is_bundled or self.run.runner.debug:
+            return self._train_each(folds, features, advance, fresh=False)
+        if len(folds) <= 2:
+            return self._train_each(folds, features, advance, fresh=True)
+        last = folds[-1]
+        fit = plan_fit(self.experiment.task, last, [last.test])
+        afresh = start_fit(self.run, fit, features.pickled, fresh=True)
+        self._train_each(folds, features, advance, fresh=False)
+        expected = self.run.finish(afresh).probabilities
+        if not np.allclose(self.outcomes[last.name].probabilities, expected, atol=1e-4):
+            tell(
+                f"{self.title} declares STATELESS, but predicts differently in a fresh process. "
+                "Every fold is trained again in one."
+            )
+            self._start_over()
+            self._train_each(self.experiment.folds, features, lambda: None, fresh=True)
+
+    def _start_over(self) -> None:
+        """Leaves no earlier fold to be reused."""
+        self.outcomes.clear()
+        self._attempt, self.reused_folds = secrets.token_hex(), 0
+        self.run.store("attempts", self._key, self._attempt)
+
+    def _train_each(
+        self, folds: list[Fold], features: Features, advance: Callable[[], None], fresh: bool
+    ) -> None:
         """Keeps every fold that finishes, and then raises the first failure, if any."""
         task, began = self.experiment.task, time.time()
         failures: dict[int, HarnessError] = {}
@@ -110,7 +140,7 @@ class Evaluation:
         for number, fold in enumerate(folds):
             is_first = fold is self.experiment.folds[0]
             fit = plan_fit(task, fold, [fold.test], probe=is_first, first_fit_began=began)
-            started[start_fit(self.run, fit, features.pickled)] = number
+            started[start_fit(self.run, fit, features.pickled, fresh=fresh)] = number
         for future in as_completed(started):
             fold = folds[started[future]]
             if failures and future.cancelled():
@@ -127,9 +157,8 @@ class Evaluation:
                 self.run.store("folds", self._fold_key(fold), outcome)
                 advance()
         if self._shared_file:
-            # Any of the finished folds may have read another's, so none is left to resume.
-            self.outcomes.clear()
-            self.run.store("attempts", self._key, secrets.token_hex())
+            # Any of the finished folds may have read another's.
+            self._start_over()
         if failures:
             raise failures[min(failures)]
 

@@ -26,8 +26,8 @@ def plan_fit(task: Task, fold: Fold, batches: Sequence[Integers], **options: Any
     return Fit(task.classes, fold.seed, train, validation, batches, **options)
 
 
-def start_fit(run: ModelRunner, fit: Fit, *features: bytes) -> Future[Reply]:
-    return run.start(fit_and_predict, fit, bulk=features, trains=True)
+def start_fit(run: ModelRunner, fit: Fit, *features: bytes, fresh: bool = False) -> Future[Reply]:
+    return run.start(fit_and_predict, fit, bulk=features, trains=True, fresh=fresh)
 
 
 def rule_of(outcome: Outcome, decision: str, task: Task, fold: Fold) -> Rule:

@@ -71,9 +71,17 @@ def test_no_fit_sees_what_another_left_in_a_module(small, name, settings):
     assert evaluate(name, small, folds=2, **settings)[0].mcc == 0
 
 
-@pytest.mark.parametrize(("declares", "processes"), [((), 3), (["STATELESS"], 1)])
+def test_a_false_claim_to_be_stateless_does_not_raise_the_score(small, capsys):
+    source = MEMORISER.replace("assert not labels,", "") + "STATELESS = SELF_CONTAINED = True"
+    write_files(".", {"model.py": source, "notebook.py": "labels = {}"})
+    assert [evaluate("model.py", small)[0].mcc for _ in range(2)] == [0, 0]
+    assert "declares STATELESS, but" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("declares", "processes"), [((), 3), (["STATELESS"], 2)])
 def test_only_a_stateless_plugin_shares_a_worker(small, declares, processes):
     evaluate(write_plugin(declares=declares), small, params=JOURNAL)
+    # One of a stateless plugin's folds is checked in a fresh process.
     assert len(set(journal()) - {os.getpid()}) == processes
     assert not [name for name in sys.modules if name.startswith("_plugin_model")]
 

@@ -16,7 +16,7 @@ from harness.running import cache
 from ..helpers import PLUGIN_FILE, evaluate, journal, probabilities, write_files, write_plugin
 
 STORED = {"params": {"journal": "journal"}, "out": "results"}
-DECLARED = ["SELF_CONTAINED", "STATELESS"]
+DECLARED = ["SELF_CONTAINED"]
 SCALED = PLUGIN_FILE.replace("return [np.log1p", "return [scale() * np.log1p")
 READS = {
     "a file beside it": "float(Path(__file__).with_name('scale').read_text())",
