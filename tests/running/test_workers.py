@@ -72,7 +72,7 @@ def test_no_fit_sees_what_another_left_in_a_module(small, name, settings):
 
 
 def test_a_false_claim_to_be_stateless_does_not_raise_the_score(small, capsys):
-    source = MEMORISER.replace("assert not labels,", "") + "STATELESS = SELF_CONTAINED = True"
+    source = MEMORISER.replace("assert not labels,", "pass;") + "STATELESS = SELF_CONTAINED = True"
     write_files(".", {"model.py": source, "notebook.py": "labels = {}"})
     assert [evaluate("model.py", small)[0].mcc for _ in range(2)] == [0, 0]
     assert "declares STATELESS, but" in capsys.readouterr().err
