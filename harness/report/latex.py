@@ -31,20 +31,32 @@ _SYMBOLS = (
 )
 # What LaTeX itself can set from UTF-8, in its oldest font encoding.
 _PLAIN = "ßæÆœŒøØłŁ\u0131¡¿\u2013—\u2018\u2019“”…°±\u00d7µ§©€£²³½→"
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0323",
-        "`'^~=u.\"rHvcd",
-        strict=True,
-    )
-)
+_ACCENTS = {
+    unicodedata.lookup(f"COMBINING {name}"): command
+    for name, command in {
+        "GRAVE ACCENT": "`",
+        "ACUTE ACCENT": "'",
+        "CIRCUMFLEX ACCENT": "^",
+        "TILDE": "~",
+        "MACRON": "=",
+        "BREVE": "u",
+        "DOT ABOVE": ".",
+        "DOT BELOW": "d",
+        "DIAERESIS": '"',
+        "RING ABOVE": "r",
+        "DOUBLE ACUTE ACCENT": "H",
+        "CARON": "v",
+        "CEDILLA": "c",
+    }.items()
+}
 _GREEK = re.compile(
     r"GREEK (?:SMALL LETTER (?!OMICRON)(\w+)|CAPITAL LETTER "
     r"(GAMMA|DELTA|THETA|LAMDA|XI|PI|SIGMA|UPSILON|PHI|PSI|OMEGA))"
 )
-_OTHER_LETTER = r"""% Sets a letter if the font has it, which takes XeLaTeX or LuaLaTeX, and otherwise its code.
-\providecommand{\unicodeletter}[2]{\ifdefined\Umathchar\iffontchar\font"#2 #1\else[U+#2]\fi\else[U+#2]\fi}
-"""  # noqa: E501
+_OTHER_LETTER = r"""% A letter if the font has it, which takes XeLaTeX or LuaLaTeX, or its code.
+\providecommand{\unicodeletter}[2]{%
+  \ifdefined\Umathchar\iffontchar\font"#2 #1\else[U+#2]\fi\else[U+#2]\fi}
+"""
 
 
 def _letter(letter: str) -> str:
@@ -62,6 +74,8 @@ def _letter(letter: str) -> str:
 
 
 def _width(text: str) -> float:
+    if text.isascii() and text.isprintable():
+        return text_width(text)
     text = printable(text)
     coded = sum(not each.isascii() and "unicodeletter" in _letter(each) for each in text)
     return text_width(text) + 8 * coded

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 from ..files import csv_text
@@ -31,6 +32,7 @@ Cell = str | int | Score
 Measure = Callable[[str], float]
 
 
+@lru_cache(4096)
 def text_width(text: str) -> float:
     """Roughly, in digits of a proportional font."""
     narrow = sum(letter in " .,:;[]()iljft-" for letter in text)
