@@ -39,7 +39,16 @@ def follow(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["plugins.md", "commands.md", "hooks.md", "predicting.md", "studies.md", "tables.md"]
+    "page",
+    [
+        "plugins.md",
+        "commands.md",
+        "hooks.md",
+        "predicting.md",
+        "report.md",
+        "studies.md",
+        "tables.md",
+    ],
 )
 def test_examples_run(page):
     follow(page)

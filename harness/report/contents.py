@@ -84,7 +84,7 @@ class Contents:
         return figure
 
     def _board_table(self, table: Table, title: str, meaning: str, column: Column) -> Table:
-        explanation = f"{meaning} {overviews.INTERVALS} {overviews.setting_in_words(column)}"
+        explanation = f"{meaning} {overviews.INTERVALS} {overviews.settings_in_words([column])}"
         titled = replace(table, title=f"{title} on {column.name}", explanation=explanation)
         return self._table(titled, column.name)
 
@@ -165,7 +165,8 @@ class Contents:
                 # The line of a model that always gives one answer is the line of chance.
                 lines = {e.label: bins[e.label] for e in board.entries if not e.result.collapsed}
                 if lines:
-                    drawn.append(figures.binned(name, table.title, axis, lines, self.layout.models))
+                    order = self.layout.models
+                    drawn.append(figures.binned(name, table.title, meaning, axis, lines, order))
         if len(column.sample.folds) > 1:
             drawn.append(figures.folds(board, column.name))
         return [*tables, *(self._figure(each, column.name) for each in drawn)]

@@ -13,6 +13,7 @@ from ..results.naming import deadline
 from ..results.schema import DataRecord, Result
 from . import breakdowns
 from .figures import BREAKDOWN, Figure
+from .findings import quoted
 
 _MOST_POSTS = 300
 
@@ -58,14 +59,15 @@ def _example(kind: str, row: int, result: Result, tested: Dataset) -> Figure:
         whole, spec.prune, deadline(result), min(spec.first or _MOST_POSTS, _MOST_POSTS)
     )
     label, predicted, given = rows.labels[row], rows.predicted[row], rows.probabilities[row]
+    names = list(map(quoted, result.classes))
     said = (
-        f"It is {result.classes[label]}, and was labelled {result.classes[predicted]} "
+        f"Its class is {names[label]}, and the model said {names[predicted]} "
         f"with a probability of {given[predicted]:.0%}."
     )
     if given[predicted] < given.max():
         said += (
-            f" {result.classes[given.argmax()]} was likelier ({given.max():.0%}), "
-            "but the decision rule asks more of a commoner class."
+            f" {names[given.argmax()]} was likelier ({given.max():.0%}), "
+            "but the decision rule allows for how common each class is."
         )
     if result.cascades.sizes[rows.cascade[row]] > cascade.size:
         said += f" Its first {cascade.size} posts are drawn."

@@ -12,7 +12,7 @@ from ..metrics import Estimate
 from ..results.comparison import Board, Entry
 from . import breakdowns, wording
 from .breakdowns import FEW_CASCADES, MOST_CURVES, Bin
-from .findings import quoted
+from .findings import SWEEP_MEANINGS, quoted
 from .layout import Sweep, step_value
 from .overviews import SWEPT, sweep_title
 
@@ -41,7 +41,7 @@ class Figure:
 def draw_foremost(figures: Sequence[Figure], formats: Sequence[str]) -> int:
     """Returns how many were left out, to keep the page small and quick."""
     ranked = sorted(figures, key=lambda figure: figure.priority)
-    chosen = ranked[: max(MOST_FIGURES, sum(each.priority == ALWAYS for each in figures))]
+    chosen = ranked[: MOST_FIGURES + sum(each.priority == ALWAYS for each in figures)]
     if chosen:
         from . import charts
 
@@ -98,7 +98,12 @@ def folds(board: Board, on: str) -> Figure:
 
 
 def binned(
-    name: str, title: str, axis: str, bins: Mapping[str, Sequence[Bin]], order: Sequence[str]
+    name: str,
+    title: str,
+    meaning: str,
+    axis: str,
+    bins: Mapping[str, Sequence[Bin]],
+    order: Sequence[str],
 ) -> Figure:
     """`bins` has the best model first."""
     series = {model: [each.mcc for each in bins[model]] for model in list(bins)[:_MOST_LINES]}
@@ -107,7 +112,8 @@ def binned(
     return Figure(
         name,
         title,
-        "Bars are 95% intervals, and the dotted line is chance." + _leading(_MOST_LINES, len(bins)),
+        f"{meaning} Bars are 95% intervals, and the dotted line is chance."
+        + _leading(_MOST_LINES, len(bins)),
         BREAKDOWN,
         lambda charts: charts.steps((axis, "MCC"), ticks, series, order),
     )
@@ -134,7 +140,7 @@ def sweep_curve(sweep: Sweep, metric: str, order: Sequence[str]) -> Figure | Non
     return Figure(
         f"sweep {sweep.setting}",
         sweep_title(sweep, metric),
-        "Higher is better, and bars are 95% intervals."
+        f"{SWEEP_MEANINGS[sweep.setting]} Bars are 95% intervals."
         + " The dotted line is chance." * (metric in _CHANCE)
         + " Whole cascades stand apart, on the right." * has_whole
         + _leading(MOST_CURVES, len(peaks)),

@@ -1,7 +1,9 @@
 """The tables that span datasets: the main one, a sweep's, and those that say what was run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import mean
 
 from ..metrics import SIGNIFICANCE
 from ..results.comparison import Board, Entry
@@ -16,14 +18,21 @@ _WORSE, _BETTER = "†", "‡"
 _CLASSES_LISTED = 8
 
 
-def setting_in_words(column: Column) -> str:
-    """The data's name, the split and the decision rule, with whatever else was set."""
+def settings_in_words(columns: Sequence[Column]) -> str:
+    """Each dataset's split and decision rule, with whatever else was set."""
+    names = defaultdict(list)
+    for column in columns:
+        names[_setting(column)].append(column.name)
+    return " ".join(f"{findings.listed(each)}: {setting}." for setting, each in names.items())
+
+
+def _setting(column: Column) -> str:
     if not column.results:
-        return f"{column.name}: no model finished."
+        return "no model finished"
     _, *parts = title_parts(list(column.results.values()))
     # The default task means every class that the data has, even if they are two.
     said = [part for part in parts if part != "multiclass"]
-    return f"{column.name}: {', '.join(['SIMULATED data'] * column.sample.simulated + said)}."
+    return ", ".join(["SIMULATED data"] * column.sample.simulated + said)
 
 
 def _missing(column: Column, model: str) -> str:
@@ -53,7 +62,7 @@ def main_table(layout: Layout, metric: str) -> Table:
         INTERVALS,
         *_marks_explained(layout, boards),
         *_missing_explained(rows),
-        *map(setting_in_words, layout.columns),
+        settings_in_words(layout.columns),
     ]
     header = ["Model", *(column.name for column in layout.columns)]
     title = f"{wording.heading(metric)} of each model on each dataset"
@@ -113,9 +122,14 @@ def sweep_table(sweep: Sweep, metric: str) -> Table:
         findings.SWEEP_MEANINGS[sweep.setting],
         INTERVALS,
         *_missing_explained(rows),
-        *map(setting_in_words, measured[:1]),
+        settings_in_words(measured[:1]),
     ]
     header = [SWEPT[sweep.setting], *sweep.models]
+    if sweep.setting == "train_size":
+        header.append("Cascades trained on")
+        for row, step in zip(rows, sweep.steps, strict=True):
+            sizes = [fold.train or 0 for fold in step.sample.folds] if step.results else []
+            row.append(round(mean(sizes)) if any(sizes) else "unknown")
     title = sweep_title(sweep, metric)
     return Table(f"sweep {sweep.setting}", header, rows, title, " ".join(sentences))
 

@@ -38,6 +38,7 @@ def render_page(contents: Contents, title: str, left_out: int, from_study: bool)
         "shown": shown,
         "blocks": lambda table: table.blocks(_PAGE_WIDTH),
         "inline": _inline,
+        "breakable": lambda name: escape(printable(name)).replace("_", Markup("_<wbr>")),
         "prose": _prose,
         "table_address": _table_address,
         "svg_address": _svg_address,

@@ -104,7 +104,7 @@ def audit_findings(audit: dict[str, Any]) -> list[str]:
         else "No duplicate cascades."
     ]
     if overlap := audit["fold_overlap"]:
-        findings.append(f"In cross-validation, {_sharing(overlap)} with their training part.")
+        findings.append(f"In the test parts, {_sharing(overlap)} with their training part.")
     if test := audit["test_part"]:
         findings.append(
             f"In the unlabelled part, {_sharing(test)} with the labelled one; "

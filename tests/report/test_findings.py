@@ -90,7 +90,7 @@ def test_one_model_has_no_empty_comparison(template):
 
 
 def test_many_results_keep_the_foremost_figures(template, monkeypatch):
-    monkeypatch.setattr(figures, "MOST_FIGURES", 2)
+    monkeypatch.setattr(figures, "MOST_FIGURES", 1)
     results = [made_up(template, f"m{n}", "A", 0.5 + n / 20) for n in range(5)]
     harness.write_report([*results, made_up(template, "m0", "A", until="1h")], export="out")
     drawn = sorted(path.name for path in Path("out/figures").iterdir())

@@ -44,7 +44,7 @@ def folder(template, tmp_path_factory):
     results += [made_up(template, m, DATASETS[0], 0.5, CLASSES, until="1h") for m in NAMES]
     failures = [Failure(NAMES[1], DATASETS[1], "", "<i>it broke</i>")]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("harness.report.figures.MOST_FIGURES", 14)
+        patch.setattr("harness.report.figures.MOST_FIGURES", 13)
         return paper(results, failures, folder=tmp_path_factory.mktemp("paper"), title="<i>A</i>")
 
 

@@ -83,7 +83,7 @@ def test_a_sweep_is_one_table_in_numeric_order(template, no_figures, cli, swept,
     (table,) = Path("out/tables").glob("sweep*.csv")
     rows = csv_rows(table)
     assert [next(iter(row.values())) for row in rows] == shown
-    assert list(rows[0])[1:] == ["m", "m low", "m high"]
+    assert list(rows[0])[1:4] == ["m", "m low", "m high"] and "unswept" not in rows[0]
     assert float(rows[0]["m"]) == steps[0].mcc != float(rows[-1]["m"])
     assert Path("report.html").read_text().count("<b>Scores per class") == 1
 
