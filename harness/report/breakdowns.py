@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.cascade import Floats
 from ..metrics import Estimate, estimate
+from ..results.comparison import Board
 from ..results.schema import Result
 
 Curves = dict[str, tuple[Floats, Floats]]
@@ -85,14 +86,17 @@ class Bin:
     """None where all the cascades are of one class."""
 
 
-def mcc_by_size(result: Result) -> list[Bin]:
-    sizes = np.array(result.cascades.sizes)[result.predictions.cascade]
+def mcc_by_size(board: Board) -> dict[str, list[Bin]]:
+    best = board.entries[0].result
+    sizes = np.array(best.cascades.sizes)[best.predictions.cascade]
     starts = np.unique(np.percentile(sizes, [0, 25, 50, 75], method="lower"))
-    return _binned(result, sizes, starts.tolist())
+    return {e.label: _binned(e.result, sizes, starts.tolist()) for e in board.entries}
 
 
-def mcc_by_known_accounts(result: Result) -> list[Bin]:
-    return _binned(result, np.array(result.rows.known_accounts), [0, 1, 3, 10, 30])
+def mcc_by_known_accounts(board: Board) -> dict[str, list[Bin]]:
+    # A board's models have the same rows, so one model's counts give them all the same bins.
+    known = np.array(board.entries[0].result.rows.known_accounts)
+    return {e.label: _binned(e.result, known, [0, 1, 3, 10, 30]) for e in board.entries}
 
 
 def _binned(result: Result, values: np.ndarray, starts: list[int]) -> list[Bin]:

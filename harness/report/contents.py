@@ -100,7 +100,7 @@ class Contents:
 
     def _dataset_part(self, column: Column, board: Board) -> DatasetPart:
         best = board.entries[0]
-        known = {e.label: breakdowns.mcc_by_known_accounts(e.result) for e in board.entries}
+        known = breakdowns.mcc_by_known_accounts(board)
         examples = example_figures(best.result, self._dataset) if self._dataset else []
         meaning = (
             "Precision is the share of a model's answers of that class that are right, recall the "
@@ -145,7 +145,7 @@ class Contents:
     def _breakdowns(
         self, column: Column, board: Board, known: Mapping[str, list[Bin]]
     ) -> list[Table | Figure]:
-        by_size = {e.label: breakdowns.mcc_by_size(e.result) for e in board.entries}
+        by_size = breakdowns.mcc_by_size(board)
         tables: list[Table | Figure] = []
         drawn = []
         for name, axis, meaning, bins in (

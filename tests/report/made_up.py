@@ -16,11 +16,12 @@ def made_up(template, model, dataset=None, right=0.8, names=None, known=None, **
     stored, names = template.model_dump(), names or template.classes
     rows, classes = len(template.rows.cascade), len(names)
     random = np.random.default_rng(0)
-    truth = np.arange(rows) % classes
+    labels = np.arange(len(template.cascades.ids)) % classes
+    truth = labels[template.rows.cascade]
     is_right = random.random(rows) < right if np.isscalar(right) else right
     predicted = np.where(is_right, truth, (truth + 1 + np.arange(rows) % (classes - 1)) % classes)
     weights = np.eye(classes)[predicted] + random.random((rows, classes))
-    stored["cascades"]["labels"] = truth.tolist()
+    stored["cascades"]["labels"] = labels.tolist()
     stored["rows"] |= {
         "predicted": predicted.tolist(),
         "probabilities": (weights / weights.sum(axis=1, keepdims=True)).tolist(),
@@ -28,8 +29,8 @@ def made_up(template, model, dataset=None, right=0.8, names=None, known=None, **
     }
     stored["model"]["name"] = model
     stored["spec"] |= {"plugin": model, **settings}
-    labels = {"model": model, "dataset": dataset} if dataset else {}
-    return harness.Result(**stored | {"classes": names, "scores": {}, "labels": labels})
+    named = {"model": model, "dataset": dataset} if dataset else {}
+    return harness.Result(**stored | {"classes": names, "scores": {}, "labels": named})
 
 
 def store(results):

@@ -40,7 +40,7 @@ def test_the_winner_is_judged_on_unknown_accounts(
 
 def test_small_bins_stay_in_their_table(template):
     result = made_up(template, "m", known=[0] * 4 + [1] + [50] * 95)
-    bins = breakdowns.mcc_by_known_accounts(result)
+    bins = breakdowns.mcc_by_known_accounts(harness.compare([result]).boards[0])["m"]
     assert [(each.name, each.cascades) for each in bins] == [("0", 4), ("1-2", 1), ("30+", 95)]
     rows = result.predictions.take(ROW < 4)
     assert bins[0].mcc.value == pytest.approx(
