@@ -134,7 +134,7 @@ def _plot(labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]]) -> Ax
     columns = 2 if max(map(text_width, names), default=0) <= 15 else 1
     axes = _axes(_PLOT_HEIGHT, below=_BELOW + 0.06 + _LINE * -(-len(names) // columns))
     axes.set(xlabel=labels[0], ylabel=labels[1])
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], min_n_ticks=4))
     # A name that starts with an underscore would be left out, so names are set afterwards.
     handles = [Line2D([], [], **look) for look in looks.values()]
     legend = _figure(axes).legend(
@@ -169,7 +169,7 @@ def _rows(names: Sequence[str], label: str, zero: float) -> Axes:
     axes = _axes(row * (len(names) + 0.4), left=0.18 + _DIGIT * widest)
     axes.set_yticks(range(len(names)), ["\n".join(lines) for lines in wrapped])
     axes.set(ylim=(len(names) - 0.3, -0.7), xlabel=label)
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5], min_n_ticks=3))
     axes.axvline(zero, color=_GREY, linewidth=0.8, linestyle=":")
     return axes
 

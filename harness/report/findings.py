@@ -10,7 +10,7 @@ from ..results.schema import Result
 from ..typed import typed
 from .breakdowns import FEW_CASCADES, Bin
 from .layout import Failure, Sweep, step_name
-from .wording import estimate_cell, figure, gap_cells
+from .wording import estimate_cell, figure, gap_cells, names_accounts
 
 SWEEP_MEANINGS = {
     "until": "Models are trained and tested on only the posts made this long after a cascade began "
@@ -22,13 +22,14 @@ SWEEP_MEANINGS = {
 _BUNDLED = {
     "prior": "The baseline. It never looks at a cascade, and answers from how common each class "
     "was in training.",
-    "structure": "Boosted trees and a kernel model on a cascade's shape, timing and follower "
-    "counts. It does not know who took part.",
-    "audience": "Learns which accounts spread which class, and falls back on shape and timing "
-    "for accounts that it does not know.",
+    "structure": "Boosted trees and a kernel model on a cascade's shape, and on any times, "
+    "follower counts and features that it is given. It does not know who took part.",
+    "audience": "Where the data names accounts, it learns which of them spread which class. "
+    "For accounts that it does not know, it falls back on another model, by default structure.",
     "gcn": "A graph convolutional network on nine measures of each post's place in the cascade.",
     "dgcnn": "A deep graph convolutional network that sorts the posts before it pools them.",
-    "gat": "A graph attention network on the cascade's links, times and follower counts.",
+    "gat": "A graph attention network on the cascade's links, and on any times, follower counts "
+    "and features that it is given.",
     "malstm_fcn": "A recurrent and convolutional network on how the cascade grows.",
     "two_stage": "One model stops the harmless cascades, and a second tells the rest apart.",
     "ensemble": "Several models whose probabilities are combined.",
@@ -68,7 +69,6 @@ def model_in_words(result: Result) -> str:
             what,
             *([f"Set: {', '.join(settings)}."] if settings else []),
             *([f"Chosen in each fold: {', '.join(spec.grid)}."] if spec.grid else []),
-            *([f"Given the data's features {', '.join(spec.features)}."] if spec.features else []),
         ]
     )
 
@@ -103,6 +103,8 @@ def is_near_chance(bins: Sequence[Bin]) -> bool:
 
 def on_unknown_accounts(best: Entry, bins: Sequence[Bin]) -> str:
     unknown, name = bins[0], quoted(best.label)
+    if not names_accounts(best.result):
+        return "The data names no accounts, so scores cannot be broken down by known accounts."
     if len(bins) == 1 and unknown.name == "0":
         return "No tested cascade has an account that was seen in training."
     unanswered = "so these results do not say how any model does among unknown accounts."

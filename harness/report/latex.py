@@ -172,17 +172,20 @@ def as_latex(table: Table) -> str:
     if caption_lines > _PAGE_LINES // 2:
         caption, caption_lines, after = f"{table.title}.", 4, escape(table.explanation) + "\n"
     floats: list[str] = []
-    for block in table.blocks(_PAGE_WIDTH, _width):
+    ways = [table, table.turned()] if table.columns_are else [table]
+    for block in min((way.blocks(_PAGE_WIDTH, _width) for way in ways), key=len):
         for tabular, width in _tabulars(block, _PAGE_LINES - caption_lines):
             kind = "table" if width <= _COLUMN_WIDTH else "table*"
             name = table.name.encode("ascii", "backslashreplace").decode()
             name = name.replace("\\", "")
-            words = f"{table.title}, continued." if floats else caption
+            title = table.title + ", continued" * bool(floats)
+            words = f"{title}." if floats else caption
+            # A line of the list of tables cannot be justified inside one long word.
+            short = re.sub(rf"(\S{{{_LONGEST_WORD}}})\S{{2,}}", r"\1…", title)
             lines = [
                 rf"\begin{{{kind}}}[tp]",
                 r"\centering",
-                # The short form keeps fragile commands out of the list of tables.
-                rf"\caption[{name}]{{{escape(words)}}}"
+                rf"\caption[{{{escape(short)}}}]{{{escape(words)}}}"
                 + ("" if floats else rf"\label{{tab:{name}}}"),
                 r"\smallskip\footnotesize\setlength{\tabcolsep}{0.5em}",
                 r"\renewcommand{\arraystretch}{1.15}",

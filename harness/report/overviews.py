@@ -1,13 +1,15 @@
 """The tables that span datasets: the main one, a sweep's, and those that say what was run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import mean
 
+from ..files import shareable
 from ..metrics import SIGNIFICANCE
 from ..results.comparison import Board, Entry
-from ..results.naming import data_name, decision_rules, title_parts
+from ..results.naming import decision_rules, title_parts
+from ..results.schema import Result
 from . import findings, wording
 from .layout import Column, Layout, Sweep, step_value
 from .table import ABSENT, FAILED, Cell, Score, Table
@@ -16,6 +18,10 @@ SWEPT = {"until": "Deadline", "first": "Posts seen", "train_size": "Training dat
 INTERVALS = "Brackets hold 95% intervals."
 _WORSE, _BETTER = "†", "‡"
 _CLASSES_LISTED = 8
+_RULES = {
+    "mcc": "decision thresholds set by class frequency",
+    "argmax": "the likeliest class as the answer",
+}
 
 
 def settings_in_words(columns: Sequence[Column]) -> str:
@@ -29,10 +35,21 @@ def settings_in_words(columns: Sequence[Column]) -> str:
 def _setting(column: Column) -> str:
     if not column.results:
         return "no model finished"
-    _, *parts = title_parts(list(column.results.values()))
+    _, *parts, _rule = title_parts(list(column.results.values()))
     # The default task means every class that the data has, even if they are two.
     said = [part for part in parts if part != "multiclass"]
-    return ", ".join(["SIMULATED data"] * column.sample.simulated + said)
+    return ", ".join(
+        ["SIMULATED data"] * column.sample.simulated + [*said, _rules_in_words(column)]
+    )
+
+
+def _rules_in_words(column: Column) -> str:
+    models = defaultdict(list)
+    for model, result in column.results.items():
+        models[result.spec.decision].append(findings.quoted(model))
+    usual, *others = sorted(models, key=lambda rule: (-len(models[rule]), rule))
+    exceptions = (f" (for {findings.listed(models[rule])}, {_RULES[rule]})" for rule in others)
+    return _RULES[usual] + "".join(exceptions)
 
 
 def _missing(column: Column, model: str) -> str:
@@ -131,17 +148,42 @@ def sweep_table(sweep: Sweep, metric: str) -> Table:
             sizes = [fold.train or 0 for fold in step.sample.folds] if step.results else []
             row.append(round(mean(sizes)) if any(sizes) else "unknown")
     title = sweep_title(sweep, metric)
-    return Table(f"sweep {sweep.setting}", header, rows, title, " ".join(sentences))
+    name, explanation = f"sweep {sweep.setting}", " ".join(sentences)
+    return Table(name, header, rows, title, explanation, columns_are="Model")
 
 
 def models_table(layout: Layout) -> Table:
     described = {
-        model: findings.model_in_words(result)
+        model: " ".join([findings.model_in_words(result), *_exceptions(model, layout)])
         for column in reversed(layout.measured)
         for model, result in column.results.items()
     }
     rows = [[model, described.get(model, "It failed everywhere.")] for model in layout.models]
     return Table("models", ["Model", "What it is"], rows, "The models", is_text=True)
+
+
+def _usual_features(column: Column) -> tuple[str, ...]:
+    """What most of its models were given; in a tie, the most features."""
+    uses = Counter(tuple(sorted(result.spec.features)) for result in column.results.values())
+    return max(uses, key=lambda features: (uses[features], len(features)))
+
+
+def _features_in_words(features: Sequence[str]) -> str:
+    return findings.listed(list(map(findings.quoted, features)))
+
+
+def _exceptions(model: str, layout: Layout) -> list[str]:
+    """What holds for this model on some datasets only."""
+    datasets = defaultdict(list)
+    for column in (column for column in layout.boards if model in column.results):
+        result = column.results[model]
+        if (features := tuple(sorted(result.spec.features))) != _usual_features(column):
+            given = f"these of the data's features: {_features_in_words(features)}"
+            none = "none of the data's features"
+            datasets[f"it is given {given if features else none}"].append(column.name)
+        if result.spec.plugin == "audience" and not wording.names_accounts(result):
+            datasets["no accounts are named, so it is only its fallback"].append(column.name)
+    return [f"On {findings.listed(names)}, {what}." for what, names in datasets.items()]
 
 
 def datasets_table(layout: Layout) -> Table:
@@ -164,7 +206,24 @@ def datasets_table(layout: Layout) -> Table:
         )
     header = ["Dataset", "Classes (cascades)", "Tested", "Split", "Decision rule"]
     explanation = "Each dataset's labelled cascades, and how they were divided for testing."
+    if any(r.spec.features for column in layout.boards for r in column.results.values()):
+        header.append("Features")
+        for row, column in zip(rows, layout.boards, strict=True):
+            row.append(", ".join(_usual_features(column)) or "none")
+        explanation += (
+            " Its features are offered to every model, unless the table of models says otherwise."
+        )
     return Table("datasets", header, rows, "The data", explanation, is_text=True)
+
+
+def _data_fingerprints(name: str, result: Result) -> Iterator[tuple[str, str, str]]:
+    """Kind, name and fingerprint: of the cascades alone, and then with the features taken."""
+    for kind, record in ("Data", result.data), ("Test data", result.test_data):
+        if record:
+            yield kind, f"{name} ({shareable(record.name)})", record.bare_fingerprint
+            if record.fingerprint != record.bare_fingerprint:
+                features = _features_in_words(result.spec.features) or "its features"
+                yield kind, f"{name} with {features}", record.fingerprint
 
 
 def versions_table(layout: Layout) -> Table:
@@ -172,15 +231,9 @@ def versions_table(layout: Layout) -> Table:
     facts: dict[tuple[str, str], dict[str, None]] = {}
     results = [pair for column in layout.measured for pair in column.results.items()]
     for column in layout.boards or layout.measured:
-        result = column.sample
-        facts.setdefault(("Data", f"{column.name} ({data_name(result)})"), {}).update(
-            dict.fromkeys(
-                record.fingerprint
-                for each in column.results.values()
-                for record in (each.data, each.test_data)
-                if record
-            )
-        )
+        for result in column.results.values():
+            for kind, name, fingerprint in _data_fingerprints(column.name, result):
+                facts.setdefault((kind, name), {})[fingerprint] = None
     for model, result in results:
         facts.setdefault(("Model", model), {})[(result.model.digest or "unknown")[:16]] = None
     for _, result in results:
@@ -188,8 +241,9 @@ def versions_table(layout: Layout) -> Table:
             facts.setdefault(("Software", library), {})[version] = None
     rows = [[*what, ", ".join(values)] for what, values in facts.items()]
     explanation = (
-        "A fingerprint is a checksum of a dataset's contents, or of a model's code and parameters: "
-        "whoever gets the same one has the same thing."
+        "A fingerprint is a checksum. A dataset has one of its cascades and labels, and another "
+        "with each set of features that was taken. A model's is of its code and parameters alone, "
+        "so models that differ only in their features or decision rule share one."
     )
     header = ["Kind", "Name", "Fingerprint or version"]
     return Table("versions", header, rows, "Versions and fingerprints", explanation, 2, True)

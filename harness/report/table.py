@@ -57,6 +57,8 @@ class Table:
     """So many columns on the left say what a row is about."""
     is_text: bool = False
     """Whether the other columns hold words too."""
+    columns_are: str = ""
+    """What the other columns stand for, if they would serve as rows too."""
 
     @property
     def caption(self) -> str:
@@ -97,6 +99,12 @@ class Table:
             if all(sum(widths[place] for place in names + part) <= room for part in parts):
                 break
         return [self._with_columns(names + part) for part in parts]
+
+    def turned(self) -> Self:
+        """With its columns as rows."""
+        (_, *header), *rows = zip(self.header, *self.rows, strict=True)
+        header = [self.columns_are, *map(shown, header)]
+        return replace(self, header=header, rows=rows, columns_are=self.header[0])
 
     def _with_columns(self, places: list[int]) -> Self:
         header, *rows = ([row[place] for place in places] for row in (self.header, *self.rows))

@@ -104,11 +104,13 @@ def audit_findings(audit: dict[str, Any]) -> list[str]:
         else "No duplicate cascades."
     ]
     if overlap := audit["fold_overlap"]:
-        findings.append(f"In the test parts, {_sharing(overlap)} with their training part.")
+        findings.append(
+            _sharing(overlap, audit.get("unnamed"), "the test parts", "their training part")
+        )
     if test := audit["test_part"]:
         findings.append(
-            f"In the unlabelled part, {_sharing(test)} with the labelled one; "
-            f"{test['twins_of_labelled']:,} duplicate a labelled cascade."
+            _sharing(test, test.get("unnamed"), "the unlabelled part", "the labelled one")
+            + f" Of the unlabelled, {test['twins_of_labelled']:,} duplicate a labelled cascade."
         )
         differing = [
             f"{each['measure']} (median {each['test']:,.4g} against {each['labelled']:,.4g})"
@@ -123,11 +125,27 @@ def audit_findings(audit: dict[str, Any]) -> list[str]:
     return findings
 
 
-def _sharing(overlap: dict[str, int]) -> str:
+def names_accounts(result: Result) -> bool:
+    return "accounts" not in result.audit.get("unnamed", ())
+
+
+def _sharing(overlap: dict[str, int], unnamed: list[str] | None, part: str, other: str) -> str:
+    """`unnamed` is None in a result that was stored without it."""
     total, author, accounts = (
         overlap[key] for key in ("cascades", "share_author", "share_accounts")
     )
+    if "accounts" in (unnamed or ()):
+        return (
+            "The data names no accounts or authors, so their overlap between "
+            f"{part} and {other} cannot be measured."
+        )
+    if unnamed:
+        return (
+            f"In {part}, {accounts:,} of {total:,} cascades ({accounts / total:.0%}) share an "
+            f"account with {other}. The data names no authors, so their overlap cannot be measured."
+        )
+    doubt = " Data that does not name them also gives 0; inspect the data to tell."
     return (
-        f"{author:,} of {total:,} cascades ({author / total:.0%}) share an author and "
-        f"{accounts:,} ({accounts / total:.0%}) share an account"
-    )
+        f"In {part}, {author:,} of {total:,} cascades ({author / total:.0%}) share an author and "
+        f"{accounts:,} ({accounts / total:.0%}) share an account with {other}."
+    ) + doubt * (unnamed is None and not author)

@@ -27,7 +27,7 @@ def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
     """Counts of the labelled cascades, with duplicates, fold overlap and the test part."""
     spec = Spec.of(settings, SETTINGS, data=data)
     dataset = load_like(data, spec)
-    test = None if spec.test is None else Unseen.of(load_like(spec.test, spec))
+    test = None if spec.test is None else load_like(spec.test, spec)
     cascades, counts = dataset.cascades, np.bincount(dataset.labels)
     sizes = [cascade.size for cascade in cascades] or [0]
     accounts = np.concatenate([cascade.accounts for cascade in cascades] or [dataset.labels])
@@ -104,7 +104,7 @@ def _dates(dataset: Dataset) -> dict[str, Any] | None:
 
 
 def audit(
-    dataset: Dataset, experiment: Experiment | None, test: Unseen | None = None
+    dataset: Dataset, experiment: Experiment | None, test: Dataset | None = None
 ) -> dict[str, Any]:
     """`test` stands in for the dataset's own unlabelled part."""
     duplicates = []
@@ -112,16 +112,27 @@ def audit(
         twins.sort(key=lambda row: natural_order(dataset.ids[row]))
         labels = dict.fromkeys(dataset.classes[label] for label in dataset.labels[twins])
         duplicates.append({"cascades": [dataset.ids[row] for row in twins], "labels": list(labels)})
-    test, overlap = test or Unseen.unlabelled(dataset), None
+    unseen, overlap = Unseen.unlabelled(dataset) if test is None else Unseen.of(test), None
     if experiment:
         sides = [(fold.labelled, fold.test) for fold in experiment.repeats[0]]
         overlap = _overlap(experiment.accounts, sides)
     return {
         "duplicates": sorted(duplicates, key=lambda twins: natural_order(twins["cascades"][0])),
         "fold_overlap": overlap,
-        "test_cascades": len(test.ids),
-        "test_part": _test_part(dataset, test) if test.ids and dataset.ids else None,
+        "unnamed": _unnamed(dataset, experiment.test if experiment else None),
+        "test_cascades": len(unseen.ids),
+        "test_part": {**_test_part(dataset, unseen), "unnamed": _unnamed(dataset, test)}
+        if unseen.ids and dataset.ids
+        else None,
     }
+
+
+def _unnamed(dataset: Dataset, test: Dataset | None) -> list[str]:
+    """Whom one side does not name, so that a count of none shared would mean nothing."""
+    sides = [dataset] if test is None else [dataset, test]
+    if not all(side.has_accounts for side in sides):
+        return ["authors", "accounts"]
+    return [] if all(side.has_authors for side in sides) else ["authors"]
 
 
 def _overlap(accounts: Accounts, sides: Sequence[tuple[Integers, Integers]]) -> dict[str, int]:

@@ -146,9 +146,11 @@ def test_files_have_safe_names_and_figures_suit_a_papers_column(folder):
 @needs("pdflatex", "pdftotext")
 def test_every_table_compiles_without_a_package_and_fits_its_page(folder):
     tables = [path.read_text() + r"\clearpage" for path in sorted(folder.glob("tables/*.tex"))]
-    document = r"\documentclass{article}\begin{document}", *tables, r"\end{document}"
+    document = r"\documentclass{article}\begin{document}\listoftables", *tables, r"\end{document}"
     Path("paper.tex").write_text("\n".join(document))
-    done = run("pdflatex", "-interaction=nonstopmode", "paper.tex", errors="replace")
+    # The second pass reads the short captions back.
+    for _ in range(2):
+        done = run("pdflatex", "-interaction=nonstopmode", "paper.tex", errors="replace")
     assert not re.findall(r"^!.*|Overfull.*|Float too large.*|.*multiply.*", done.stdout, re.M)
     assert done.returncode == 0
     text = run("pdftotext", "paper.pdf", "-").stdout

@@ -37,8 +37,9 @@ def test_the_main_table_keeps_the_studys_order_and_tells_failed_from_absent(temp
     assert re.findall(r"\*\*(.*?)\*\*", markdown) == [f"{results[n].mcc:.3f}" for n in (1, 4)]
     assert "† is worse than the highest" in markdown
     assert (
-        "A: SIMULATED data, 3 stratified folds, seed 0, decision rule mcc (argmax for" in markdown
-    )
+        "A: SIMULATED data, 3 stratified folds, seed 0, decision thresholds set by class frequency "
+        "(for “between”, the likeliest class as the answer)."
+    ) in markdown
     assert "“broken” failed on A. The error was: it crashed" in (folder / "report.html").read_text()
 
 
