@@ -57,13 +57,16 @@ class Evaluation:
         if not self._folder or not is_trusted or not self._folder.is_dir():
             return None
         paths = (path for path in self._folder.iterdir() if path.name.startswith(self._prefix))
-        found = (read_result(path) for path in paths if path.name.endswith(SUFFIX))
-        current = [result for result in found if self.run.is_current(result.model.code)]
+        found = {path: read_result(path) for path in paths if path.name.endswith(SUFFIX)}
+        current = [path for path, each in found.items() if self.run.is_current(each.model.code)]
         if not current:
             return None
-        latest = max(current, key=lambda result: result.created)
-        tell(f"{self.title}: reused its result of {latest.created}.")
-        return latest.model_copy(update={"spec": self.spec, "labels": self._labels})
+        path = max(current, key=lambda path: found[path].created)
+        tell(f"{self.title}: reused its result of {found[path].created}.")
+        result = found[path].model_copy(update={"spec": self.spec, "labels": self._labels})
+        if self._labels not in ({}, found[path].labels):
+            write_result(path, result)  # A study has renamed it.
+        return result
 
     def finish(self, on_fold: Callable[[], None] | None = None) -> Result:
         """Calls `on_fold` for each that it trains, or else shows a bar of its own."""

@@ -133,3 +133,10 @@ def test_a_rerun_elsewhere_says_whether_it_reproduced_and_what_differed(paper, m
 def test_a_folder_of_other_files_is_left_alone(paper):
     with pytest.raises(harness.InputError, match="no study; choose another --out"):
         harness.study(paper, out="paper")
+
+
+def test_renaming_a_model_renames_its_stored_result(paper):
+    harness.study(paper)
+    paper.write_text(STUDY.replace("models.mine", "models.ours"))
+    assert harness.study(paper).reused == ["ours on small"]
+    assert [result.labels["model"] for result in harness.read_results("paper")] == ["ours"]
