@@ -19,6 +19,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Hundreds of processes would otherwise each compile the harness.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 REAL_DATA = os.environ.get("HARNESS_TEST_DATA") and Path(os.environ["HARNESS_TEST_DATA"]).resolve()
 
 

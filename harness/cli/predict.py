@@ -49,6 +49,8 @@ def describe_prediction(prediction: Any, remedy: str) -> None:
         say("The model predicts only one class.")
     if prediction.trained_on:
         say(f"{prediction.trained_on:,} of them were in the training data.")
+    if prediction.lacks:
+        say(f"Unlike the training data, they have no {' or '.join(prediction.lacks)}.")
     if strangers := int((prediction.known_accounts == 0).sum()):
         say(f"{strangers:,} of them share no account with the training data.")
     if expected := prediction.expected:

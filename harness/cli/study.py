@@ -37,4 +37,5 @@ def study(
         say("Scores on SIMULATED data say nothing of real cascades.")
     for line in done.reproduction.lines() if done.reproduction else ():
         say(line)
-    raise Exit(1 if done.failed else 0)
+    missed = rerun and done.reproduction and done.reproduction.different
+    raise Exit(1 if done.failed or missed else 0)

@@ -35,5 +35,7 @@ def train(
     )
     source = ", trained on SIMULATED data" if predictor.simulated else ""
     say(f"Wrote {out}{source}. Its classes are {', '.join(predictor.classes)}.")
+    if not predictor.labeller.evidence:
+        say(f"It will give no forecast, as --results {results} holds no evaluation of this model.")
     if predictor.needs_trust:
         say("It holds code or a pickle, so harness predict will need --trust.")

@@ -56,6 +56,8 @@ def find(plugin: Any, within: Origin | None = None) -> Origin:
     text = os.fspath(plugin)
     if isinstance(plugin, os.PathLike) or text.endswith(".py") or Path(text).name != text:
         return _of_path(text)
+    if Path(f"{text}.py").is_file() and all(each.name != text for each in registry.installed()):
+        raise InputError(f"unknown plugin {text!r}. Did you mean the file {text}.py?")
     return find_installed(text)
 
 

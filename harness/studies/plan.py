@@ -1,5 +1,6 @@
 """From a study file to its cells: a spec per model and dataset, and per step of a sweep."""
 
+import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -55,11 +56,7 @@ def at(place: str) -> Iterator[None]:
 def read_plan(path: Path) -> Plan:
     text = read_file(path)
     with at(str(path)):
-        try:
-            study = tomllib.loads(text.decode("utf-8-sig"))
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"not a TOML file in UTF-8: {error}") from None
-        study = _with_known_keys(study, (*_OWN, *_SHARED))
+        study = _with_known_keys(_parsed(text), (*_OWN, *_SHARED))
         cells = _base_cells(study)
         cells += _sweep_cells(study, cells)
         own = {"title": path.stem, "out": f"{path.stem}-results", "metric": METRICS[0]}
@@ -73,13 +70,26 @@ def read_plan(path: Path) -> Plan:
     return Plan(own["title"], own["out"], own["metric"], own.get("against"), cells)
 
 
+def _parsed(content: bytes) -> Table:
+    try:
+        text = content.decode("utf-8-sig")
+        return tomllib.loads(text)
+    except UnicodeDecodeError:
+        raise InputError("save it as UTF-8, which TOML requires") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip() if place else "at its end"
+        raise InputError(f"not valid TOML: {error}: {line}") from None
+
+
 def _with_known_keys(table: Any, valid: Collection[str]) -> Table:
     """Keys may be spelt like options, as in train-size."""
     if not isinstance(table, dict):
         raise InputError(f"expected a table of keys and values, not {table!r}")
     keyed = {key.replace("-", "_"): value for key, value in table.items()}
     for key in (key for key in keyed if key not in valid):
-        raise unknown_name("key", key, valid)
+        hint = f". A plugin's own go in params = {{ {key} = ... }}" if "params" in valid else ""
+        raise InputError(f"{unknown_name('key', key, valid)}{hint}")
     return keyed
 
 
@@ -156,10 +166,15 @@ def _sweep_cells(study: Table, base: list[Cell]) -> list[Cell]:
             swept = [cell for cell in base if cell.dataset in datasets and cell.model in models]
             cells += (
                 replace(
-                    cell, spec=replace(cell.spec, **{setting: value}), step=f"{setting}={value}"
+                    cell, spec=replace(cell.spec, **{setting: value}), step=_step(setting, value)
                 )
                 for index, value in enumerate(values)
                 for cell in swept
                 if value != getattr(cell.spec, setting) and value not in values[:index]
             )
     return cells
+
+
+def _step(setting: str, value: Any) -> str:
+    is_seconds = setting == "until" and not isinstance(value, str)
+    return f"{setting}={value}{'s' * is_seconds}"

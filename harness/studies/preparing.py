@@ -46,7 +46,9 @@ class Preparer:
     def _experiment(self, cell: Cell) -> Experiment:
         spec = cell.spec
         if (key := repr(spec.values(DATA, SPLIT))) not in self._experiments:
-            with at(f"datasets.{cell.dataset}" + (f" at {cell.step}" if cell.step else "")):
+            place = f"datasets.{cell.dataset}"
+            place += f" with models.{cell.model}" if spec.features else ""
+            with at(place + (f" at {cell.step}" if cell.step else "")):
                 uncut = replace(spec, until=None, first=None)
                 if (reading := repr(uncut.values(DATA))) not in self._datasets:
                     self._datasets[reading] = load_like(spec.data, uncut)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from ..errors import HarnessError, InputError
-from ..files import StrPath, require_writable
+from ..files import StrPath, require_writable, write_atomically
 from ..notices import tell
 from ..report.paper import Failure, write_paper
 from ..results.schema import Result, Results
@@ -60,7 +60,9 @@ def study(
     _require_own(shown, earlier)
     # Results that came with the folder from elsewhere are to be reproduced, not believed.
     is_ours = earlier is None or earlier.place == manifest.place_of(folder)
-    with chdir(path.parent), Runner(jobs, scheduler, resume, False, progress, not rerun) as runner:
+    reuses = resume or (is_ours and not rerun)
+    runner = Runner(jobs, scheduler, resume, progress=progress, reuses=reuses)
+    with runner, chdir(path.parent):
         with at(str(path)):
             evaluations, ends = _prepare(plan, Preparer(runner, folder / _RESULTS))
         stored = {name: each.stored() for name, each in evaluations.items() if is_ours}
@@ -147,6 +149,8 @@ def _write(
             # These are the scores that somebody may have published.
             stamp = "".join(filter(str.isdigit, earlier.created))[:14]
             manifest.write_manifest(folder / f"study-{stamp}.json", earlier)
+            verdict = "\n".join([f"A rerun on {now()}:", *compared.lines(), ""])
+            write_atomically(folder / f"study-{stamp}.txt", verdict.encode())
     current = Manifest(
         created=now(),
         place=manifest.place_of(folder),

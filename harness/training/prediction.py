@@ -30,6 +30,8 @@ class Prediction:
     """A row for each entry of `predictions`."""
     trained_on: int
     """How many of these cascades were in the training data."""
+    lacks: list[str]
+    """What the training data had and these cascades have not, such as accounts."""
     simulated: bool
     evaluated: bool
     """Whether a stored evaluation of this model was found."""
@@ -105,7 +107,8 @@ class Labeller:
         if self.evidence and is_new and inputs_of(unseen.cascades[0]) == self.inputs:
             expected = self.evidence.expect(known, np.array([c.size for c in unseen.cascades]))
         answers = dict(zip(unseen.ids, names, strict=True))
+        lacks = [name for name in self.inputs if name not in inputs_of(unseen.cascades[0])]
         evaluated = self.evidence is not None
         return Prediction(
-            self.classes, answers, by_id, known, trained_on, simulated, evaluated, expected
+            self.classes, answers, by_id, known, trained_on, lacks, simulated, evaluated, expected
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..data.cascade import Cascade, Floats
+from ..data.dataset import Dataset
 from ..data.loading import Data
 from ..errors import InputError
 from ..files import StrPath
@@ -72,7 +74,7 @@ class Predictor:
     ) -> Prediction:
         """The unlabelled cascades of `data`; the labelled ones too if asked, or if that is all."""
         with Runner(jobs, debug=debug, progress=progress) as runner:
-            dataset = load_like(data, replace(self.spec, columns=columns or {}, dates=dates))
+            dataset = self._load(data, columns, dates)
             unseen = Unseen.everything(dataset) if labelled else Unseen.of(dataset)
             batches = batches_of(unseen.cascades)
             runner.catalogue.stored = self.code
@@ -82,6 +84,19 @@ class Predictor:
                 probabilities = self._probabilities(run, parts)
         simulated = self.simulated or dataset.simulated
         return self.labeller.label(unseen, batches, probabilities, simulated)
+
+    def _load(self, data: Data, columns: Mapping[str, str] | None, dates: str | None) -> Dataset:
+        """A table is read as the training table was, unless it has other columns."""
+        spec = replace(self.spec, columns=columns or {}, dates=dates or self.spec.dates)
+        learnt = {k: v for k, v in self.spec.columns.items() if k not in ("label", "group", "part")}
+        if columns or not learnt:
+            return load_like(data, spec)
+        try:
+            return load_like(data, replace(spec, columns=learnt))
+        except InputError as error:
+            with suppress(InputError):
+                return load_like(data, spec)
+            raise error
 
     def _probabilities(self, run: ModelRunner, parts: list[list[Cascade]]) -> Floats:
         started = [

@@ -36,7 +36,9 @@ class Runner:
         debug: bool = False,
         progress: bool = False,
         cached: bool = True,
+        reuses: bool = True,
     ) -> None:
+        """Without `cached` nothing is saved or reused. Without `reuses`, work is only saved."""
         if debug and (scheduler or resume):
             raise InputError("--debug runs everything in this process, and reuses nothing")
         if is_loading_plugin():
@@ -47,6 +49,7 @@ class Runner:
         cache.limit()
         self.resume, self.debug, self._scheduler = resume, debug, scheduler
         self.cached = cached and not debug
+        self.reuses = self.cached and reuses
         self.local: Backend = InThisProcess() if debug else Pool(jobs)
         self.catalogue, self.bars = Catalogue(debug), Bars(progress and not debug)
         self._open = ExitStack()
@@ -97,7 +100,7 @@ class ModelRunner:
         self.runner, self.model, self.name = runner, model, model.plugin.name
         self.plugins = list({each.origin: each for each in model.plugins()}.values())
         self.self_contained = all(each.self_contained for each in self.plugins)
-        self.may_reuse = runner.cached and (runner.resume or self.self_contained)
+        self.may_reuse = runner.reuses and (runner.resume or self.self_contained)
         self.usage = Usage()
         self._search_paths: dict[str, list[str]] = {}
         self._reused_code: Digests = {}

@@ -94,9 +94,9 @@ def test_run_and_truth_files(variant, name):
 
 @variants
 def test_group_files(variant, small):
-    from harness.splits.groups import group_keys
+    from harness.splits.groups import relation
 
     groups = [str(row % 7) for row in range(len(small.ids))]
     text = joined([["cascade", "group"], *zip(small.ids, groups, strict=True)])
     Path("groups.csv").write_bytes(saved(variant, text).encode())
-    assert group_keys(small, "group", "groups.csv") == groups
+    assert relation(small, None, "group", "groups.csv").keys == groups

@@ -84,12 +84,15 @@ until = { values = ["1h"], datasets = ["binary"] }
         ("[datasets.b]\nfolds = '3'", "datasets.b: folds must be a whole number"),
         ("[datasets.b]\nsplit = 'time'", "datasets.b: .* it has no dates"),
         ("[datasets.b]\nmodels = ['mien']", "datasets.b: unknown model 'mien'. Did you mean mine"),
+        ("[models.gcn]\nepochs = 1", "models.gcn: unknown key 'epochs'.* params = "),
+        ("[models.b]\nplugin = 'model'", "unknown plugin 'model'.*model.py"),
+        ("[models.prior]\nfeatures = ['x']", "datasets.small with models.prior: .*feature 'x'"),
         ("[models.gnc]", "models.gnc: unknown plugin 'gnc'"),
         ("[models.gcn]\nparams.epoch = 1", "models.gcn: .*'epoch'. Did you mean epochs"),
         ("[sweeps]\nuntill = ['1h']", "sweeps: unknown key 'untill'. Did you mean until"),
         ("[sweeps]\nuntil = ['soon']", "at until=soon: cannot read the deadline"),
         ("[sweeps]\ntrain_size = [50]", "sweeps.train_size: --train-size is a share"),
-        ("[models.mine]", "not a TOML file.*line 10"),
+        ("[models.mine]", "not valid TOML.*line 10.*: .models.mine.$"),
     ],
 )
 def test_a_mistake_is_named_before_any_training(paper, addition, message):
@@ -114,12 +117,11 @@ def test_adding_a_model_runs_only_that_one_and_a_failure_stops_no_other(paper, c
     assert stored["failed"] == ["late on small", "early on small"]
 
 
-def test_a_rerun_elsewhere_says_whether_it_reproduced_and_what_differed(paper, monkeypatch):
+def test_a_rerun_elsewhere_says_whether_it_reproduced_and_what_differed(paper):
     assert harness.study(paper).reproduction is None
     assert harness.study(paper).reproduction.lines() == []
     assert harness.study(paper, rerun=True).reproduction.same == ["mine on small"]
     shutil.copytree("paper", "reviewer")
-    monkeypatch.setenv("HARNESS_CACHE_DIR", str(Path("theirs").resolve()))
     assert harness.study("reviewer/s.toml").reproduction.lines()[0].startswith("Reproduced")
     assert len(journal("reviewer/journal")) == 6
     before = Path("reviewer/s-results/study.json").read_text()
@@ -127,7 +129,9 @@ def test_a_rerun_elsewhere_says_whether_it_reproduced_and_what_differed(paper, m
     lines = harness.study("reviewer/s.toml").reproduction.lines()
     assert lines[0].startswith("Did NOT reproduce 1")
     assert lines[-1].strip() == "the plugin code or defaults of mine on small"
-    assert [path.read_text() for path in Path("reviewer/s-results").glob("study-*")] == [before]
+    assert [path.read_text() for path in Path("reviewer/s-results").glob("study-*.json")] == [
+        before
+    ]
 
 
 def test_a_folder_of_other_files_is_left_alone(paper):

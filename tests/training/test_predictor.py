@@ -13,18 +13,12 @@ import harness
 
 from ..helpers import PLUGIN_FILE, evaluate, plugin, write_files, write_plugin, write_zip
 
-EVERYTHING = {
-    "members": "two_stage,audience,gcn,dgcnn,malstm_fcn,prior",
-    "combine": "average",
-    "epochs": 1,
-    "trees": 5,
-    "snapshots": 4,
-    "units": 4,
-}
+# The networks' saving is covered by their checks, and by the stored model file.
+COMPOSITE = {"members": "two_stage,audience", "combine": "stack", "gate": "prior", "trees": 5}
 
 
-def test_every_bundled_plugin_saves_without_code_and_predicts_as_submit_does(small):
-    settings = {"params": EVERYTHING, "until": "6h", "prune": "literal", "seed": 2}
+def test_bundled_plugins_save_without_code_and_predict_as_submit_does(small):
+    settings = {"params": COMPOSITE, "until": "6h", "prune": "literal", "seed": 2}
     assert not harness.train("ensemble", small, out="all.model", **settings).needs_trust
     names = zipfile.ZipFile("all.model").namelist()
     assert {Path(name).suffix for name in names} == {".json", ".npy"}
@@ -229,3 +223,15 @@ def test_training_cascades_get_no_forecast(small):
     again, new = predictor.predict(small, labelled=True), predictor.predict(small)
     assert (again.trained_on, again.expected, new.trained_on) == (100, None, 0)
     assert new.expected
+
+
+def test_a_new_table_is_read_as_the_training_table_was():
+    posts = pd.DataFrame(
+        {"Msg": range(1, 81), "time": np.arange(80) ** 2, "Who": np.arange(80) % 7}
+    )
+    posts["parent"] = posts["Msg"].where(posts["Msg"] % 2 == 0) - 1
+    labelled = posts.assign(Verdict=np.repeat(["a", "b"], 40))
+    columns = {"post": "Msg", "account": "Who", "label": "Verdict"}
+    predictor = harness.train("prior", labelled, columns=columns)
+    assert predictor.predict(posts).known_accounts.tolist() == [2] * 40
+    assert predictor.predict(posts.rename(columns={"Msg": "post"})).lacks == ["accounts"]
