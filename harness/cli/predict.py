@@ -51,7 +51,7 @@ def describe_prediction(prediction: Any, remedy: str) -> None:
         say(f"{prediction.trained_on:,} of them were in the training data.")
     if prediction.lacks:
         say(f"Unlike the training data, they have no {' or '.join(prediction.lacks)}.")
-    if strangers := int((prediction.known_accounts == 0).sum()):
+    if (strangers := int((prediction.known_accounts == 0).sum())) and prediction.has_accounts:
         say(f"{strangers:,} of them share no account with the training data.")
     if expected := prediction.expected:
         say(f"Expect MCC {expected.low:z.3f} to {expected.high:z.3f} (95%) on these cascades.")

@@ -23,7 +23,7 @@ from ..errors import HarnessError, PluginError
 from . import code, libraries, watching
 from .code import Code
 
-PRELOADABLE = ("numpy", "scipy", "sklearn", "pandas", "networkx")
+PRELOADABLE = ("numpy", "scipy", "sklearn", "pandas", "networkx", "numba", "lightgbm")
 """Libraries that are known to survive a fork, and to keep nothing of a plugin's."""
 
 _replies: IO[bytes] | None = None

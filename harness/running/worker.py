@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import signal
 import socket
 import subprocess
@@ -15,7 +16,7 @@ from typing import IO, Any
 from ..errors import HarnessError, PluginError
 from . import forking
 from .code import Code
-from .serving import Reply, Surroundings, send
+from .serving import PRELOADABLE, Reply, Surroundings, send
 
 CAN_FORK = sys.platform == "linux"
 
@@ -77,6 +78,13 @@ def start_server() -> None:
     """Ahead of the first worker, so that it loads while the caller does other things."""
     if CAN_FORK:
         _forker()
+
+
+def expect_imports(text: bytes) -> None:
+    """Preloads the libraries that this code names. Otherwise the first worker would import them,
+    and then the server again."""
+    names = re.findall(rf"\b(?:{'|'.join(PRELOADABLE)})(?:\.[a-z_]+)*", text.decode("latin-1"))
+    _preload.update(dict.fromkeys(names))
 
 
 class Worker:

@@ -22,7 +22,7 @@ from .splitters import ByTime, CrossValidation, Division, Given, Metadata, Split
 
 
 class Experiment:
-    """Checks its settings at once, but plans nothing until needed: a stored result needs none.
+    """Checks its settings at once, but plans no folds until asked: a final fit needs none.
 
     Its rows are the labelled cascades of `dataset`, followed by those of `test`.
     """
@@ -125,7 +125,7 @@ class Experiment:
 
     @cached_property
     def repeats(self) -> list[list[Fold]]:
-        self.require_enough_of_each_class()
+        self._require_enough_of_each_class()
         drawn = list(self.splitter.split(self.task.labels, self.metadata))
         planned = []
         for repeat, divisions in enumerate(drawn):
@@ -147,7 +147,7 @@ class Experiment:
         seed, repeat = derive_seed(self.spec.seed, *place), place[0] if place else 0
         return plan_fold(name, repeat, division, self.task, self.metadata, self.spec, seed)
 
-    def require_enough_of_each_class(self) -> None:
+    def _require_enough_of_each_class(self) -> None:
         folds = min(self.spec.folds, self.metadata.groups.max() + 1)
         for name, count in zip(self.task.classes, np.bincount(self.task.labels), strict=True):
             if self.is_crossed and count < folds:

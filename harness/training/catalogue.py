@@ -1,6 +1,7 @@
 """Asking plugins about themselves, each in a process of its own."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ..plugin import description
@@ -8,7 +9,7 @@ from ..plugin.description import Description, Origins
 from ..plugin.finding import Origin
 from ..running.backend import Usage
 from ..running.code import Code
-from ..running.worker import Worker
+from ..running.worker import Worker, expect_imports
 
 
 class Catalogue:
@@ -36,6 +37,7 @@ class Catalogue:
         if self._in_this_process:
             return function(origin, *arguments)
         if origin not in self._workers or not self._workers[origin].is_open:
+            expect_imports(origin.pickled or _main_file(origin))
             self._workers[origin] = Worker()
         reply = self._workers[origin].ask(function, (origin, *arguments), self.stored)
         return self.usage(origin).take(reply)
@@ -44,3 +46,11 @@ class Catalogue:
         """Stops the processes. What they said is kept."""
         while self._workers:
             self._workers.popitem()[1].close()
+
+
+def _main_file(origin: Origin) -> bytes:
+    if origin.folder is None:
+        return b""
+    place = Path(origin.folder, *origin.module.split("."))
+    files = Path(origin.folder, origin.module), place / "__init__.py", place.with_suffix(".py")
+    return next((file.read_bytes() for file in files if file.is_file()), b"")

@@ -83,9 +83,6 @@ def finish_all(
     threads = ThreadPoolExecutor(2 + runner.trainers.capacity // fewest_folds)
     try:
         running = [threads.submit(finish, evaluation) for evaluation in evaluations]
-        # Planning takes a second, in which workers can featurize. A mistake in it ends them.
-        for evaluation in evaluations:
-            _ = evaluation.experiment.folds
         return [future.result() for future in running]
     except BaseException as error:
         threads.shutdown(wait=False, cancel_futures=True)

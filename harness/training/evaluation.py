@@ -35,7 +35,7 @@ class Evaluation:
         title: str = "",
         labels: dict[str, str] | None = None,
     ) -> None:
-        experiment.require_enough_of_each_class()
+        _ = experiment.folds  # A mistake in the split shows before any work starts.
         self.experiment, self.spec = experiment, whole_spec(experiment, configured.spec)
         self.run = ModelRunner(runner, configured.model)
         self.title, self._labels = title or self.run.name, labels or {}

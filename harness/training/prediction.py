@@ -30,6 +30,7 @@ class Prediction:
     """A row for each entry of `predictions`."""
     trained_on: int
     """How many of these cascades were in the training data."""
+    has_accounts: bool
     lacks: list[str]
     """What the training data had and these cascades have not, such as accounts."""
     simulated: bool
@@ -103,12 +104,21 @@ class Labeller:
         names = (self.classes[label] for label in self.rule.decide(by_id))
         known, expected = Accounts(unseen.cascades).among(self.accounts), None
         trained_on = int(np.isin(marks_of(unseen.cascades), self.cascades).sum())
+        inputs = inputs_of(unseen.cascades[0])
         is_new = trained_on <= MOST_UNLIKE * len(unseen.ids)
-        if self.evidence and is_new and inputs_of(unseen.cascades[0]) == self.inputs:
+        if self.evidence and is_new and inputs == self.inputs:
             expected = self.evidence.expect(known, np.array([c.size for c in unseen.cascades]))
         answers = dict(zip(unseen.ids, names, strict=True))
-        lacks = [name for name in self.inputs if name not in inputs_of(unseen.cascades[0])]
         evaluated = self.evidence is not None
         return Prediction(
-            self.classes, answers, by_id, known, trained_on, lacks, simulated, evaluated, expected
+            self.classes,
+            answers,
+            by_id,
+            known,
+            trained_on,
+            "accounts" in inputs,
+            [name for name in self.inputs if name not in inputs],
+            simulated,
+            evaluated,
+            expected,
         )

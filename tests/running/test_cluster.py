@@ -89,9 +89,9 @@ def assert_equals_local(result, monkeypatch, *arguments, **settings):
     assert (probabilities(result) == probabilities(evaluate(*arguments, **settings)[0])).all()
 
 
-def test_a_network_predicts_as_it_does_locally(cluster, small, monkeypatch):
-    (remote,) = evaluate("gcn", small, params={"epochs": 2}, scheduler=cluster[0])
-    assert_equals_local(remote, monkeypatch, "gcn", small, params={"epochs": 2})
+def test_a_bundled_plugin_predicts_as_it_does_locally(cluster, small, monkeypatch):
+    (remote,) = evaluate("structure", small, params={"trees": 5}, scheduler=cluster[0])
+    assert_equals_local(remote, monkeypatch, "structure", small, params={"trees": 5})
 
 
 def test_a_plugin_travels_with_its_helpers_and_data(cluster, small, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, matthews_corrcoef
-from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 import harness
 from harness.splits.assignment import assign_folds
@@ -75,6 +75,16 @@ def test_repeats_of_uneven_groups_are_new_partitions(count, seed):
     for folds in repeats:
         assert sorted(np.concatenate([d.test for d in folds])) == list(range(len(groups)))
         assert (len(folds), sum(len(set(groups[d.test])) for d in folds)) == (10, count)
+
+
+@given(st.lists(st.integers(5, 40), min_size=2, max_size=4), st.integers(2, 5), st.integers(0, 999))
+def test_single_cascades_get_scikit_learns_folds(counts, folds, seed):
+    labels = np.random.default_rng(seed).permutation(np.repeat(range(len(counts)), counts))
+    fold_of = assign_folds(labels, np.arange(len(labels)), folds, seed)
+    theirs = StratifiedKFold(folds, shuffle=True, random_state=seed).split(labels, labels)
+    assert [(fold_of[rows] == fold).all() for fold, (_, rows) in enumerate(theirs)] == [
+        True
+    ] * folds
 
 
 def test_groups_are_stratified_about_as_well_as_scikit_learn_does():
