@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -73,12 +74,13 @@ class Predictor:
         progress: bool = False,
     ) -> Prediction:
         """The unlabelled cascades of `data`; the labelled ones too if asked, or if that is all."""
-        with Runner(jobs, debug=debug, progress=progress) as runner:
+        with Runner(jobs, debug=debug, progress=progress) as runner, ThreadPoolExecutor(1) as aside:
+            # A worker loads the plugin and its libraries while this process reads the data.
+            waking = None if debug else aside.submit(self._wake, runner)
             dataset = self._load(data, columns, dates)
             unseen = Unseen.everything(dataset) if labelled else Unseen.of(dataset)
             batches = batches_of(unseen.cascades)
-            runner.catalogue.stored = self.code
-            run = ModelRunner(runner, model_from(self.blueprint, runner.catalogue))
+            run = waking.result() if waking else self._wake(runner)
             parts = [[unseen.cascades[row] for row in rows] for rows in batches]
             with naming_cascades(run.name, unseen.ids, unseen.cascades):
                 probabilities = self._probabilities(run, parts)
@@ -98,21 +100,25 @@ class Predictor:
                 return load_like(data, spec)
             raise error
 
+    def _wake(self, runner: Runner) -> ModelRunner:
+        """Loads the plugins, and makes sure that they still predict as they did."""
+        runner.catalogue.stored = self.code
+        run = ModelRunner(runner, model_from(self.blueprint, runner.catalogue))
+        (found,) = run.finish(run.start(jobs.predict, self.state, [self.canaries], self.alone))
+        if (gap := np.abs(found - self.canary_probabilities).max()) > canaries.TOLERANCE:
+            raise InputError(
+                f"plugin {run.name} no longer predicts as it did when this model was trained "
+                f"(probabilities differ by up to {gap:.2g}). Its code, a library, or a file or "
+                "variable that it reads has changed; restore that, or train again"
+            )
+        return run
+
     def _probabilities(self, run: ModelRunner, parts: list[list[Cascade]]) -> Floats:
-        started = [
-            run.start(jobs.predict, self.state, [part, self.canaries], self.alone) for part in parts
-        ]
+        started = [run.start(jobs.predict, self.state, [part], self.alone) for part in parts]
         advance = run.runner.bars.add(run.name, 0, len(parts)) if parts[1:] else lambda: None
         finished = []
         for future in started:
-            probabilities, of_canaries = run.finish(future)
-            if (gap := np.abs(of_canaries - self.canary_probabilities).max()) > canaries.TOLERANCE:
-                raise InputError(
-                    f"plugin {run.name} no longer predicts as it did when this model was trained "
-                    f"(probabilities differ by up to {gap:.2g}). Its code, a library, or a file "
-                    "or variable that it reads has changed; restore that, or train again"
-                )
-            finished.append(probabilities)
+            finished += run.finish(future)
             advance()
         return np.concatenate(finished)
 
