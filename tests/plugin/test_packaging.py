@@ -1,12 +1,10 @@
-import json
-import os
 import sys
 
 import pytest
 
 import harness
 
-from ..helpers import HARNESS, PLUGIN_FILE, run, write_files
+from ..helpers import PLUGIN_FILE, write_files
 
 
 def install(name, group, entries, modules):
@@ -19,17 +17,13 @@ def install(name, group, entries, modules):
     sys.path.insert(0, str(write_files(f"site-{name}", files | modules).resolve()))
 
 
-def test_a_new_package_installs_lists_evaluates_and_passes_its_test(cli, small_zip):
+def test_a_new_package_keeps_the_contract(cli):
+    # The tutorial installs, lists and tests such a package, with another model in it.
     assert cli("new", "my-model").code == 0
     assert "trees" in cli("plugins", "./my-model").out
-    offline = "--no-deps", "--no-build-isolation", "--no-index"
-    done = run(sys.executable, "-m", "pip", "install", *offline, "--target", "site", "./my-model")
-    assert done.returncode == 0, done.stderr
-    env = os.environ | {"PYTHONPATH": "site"}
-    assert "my-model" in run(*HARNESS, "plugins", env=env).stdout
-    words = "evaluate", "--plugin", "my-model", "--data", small_zip, "--folds", 3, "--json"
-    assert json.loads(run(*HARNESS, *words, env=env).stdout)["results"][0]["plugin"] == "my-model"
-    assert "1 passed" in run(sys.executable, "-m", "pytest", "my-model", env=env).stdout
+    assert [check.passed for check in harness.check("./my-model", params={"trees": 3})].count(
+        False
+    ) == 0
 
 
 def test_a_broken_plugin_is_listed_and_harms_no_other(cli):
