@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 import zipfile
 from pathlib import Path
@@ -22,20 +23,31 @@ pip() { "$PYTHON" -m pip install --no-deps --no-build-isolation --no-index --tar
 """
 
 
-def follow(page):
+def follow(page, cli=None):
     """Run each block in turn; one that opens with a file's name is saved under it."""
     text = (ROOT / "docs" / page).read_text()
     blocks = re.findall(r"^```(python|sh|toml)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     assert blocks
+    sys.path.insert(0, str(Path("site").resolve()))
     for language, code in blocks:
         if named := re.match(r"# (\S+\.(?:py|toml))\n", code):
             write_files(".", {named[1]: code})
             continue
-        command = (
-            (sys.executable, "-c", code) if language == "python" else ("bash", "-c", SHELL + code)
-        )
-        done = run(*command, env=os.environ | {"PYTHON": sys.executable, "PYTHONPATH": "site"})
-        assert done.returncode == 0, code + done.stdout + done.stderr
+        if language == "python":
+            succeed(sys.executable, "-c", code)
+            continue
+        for line in code.replace("\\\n", " ").splitlines():
+            if cli and line.startswith("harness "):
+                # In this process, which has imported the libraries already.
+                done = cli(*shlex.split(line, comments=True)[1:])
+                assert done.code == 0, line + done.out + done.err
+            else:
+                succeed("bash", "-c", SHELL + line)
+
+
+def succeed(*command):
+    done = run(*command, env=os.environ | {"PYTHON": sys.executable, "PYTHONPATH": "site"})
+    assert done.returncode == 0, command[-1] + done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
@@ -50,8 +62,8 @@ def follow(page):
         "tables.md",
     ],
 )
-def test_examples_run(page):
-    follow(page)
+def test_examples_run(page, cli):
+    follow(page, cli)
 
 
 def test_the_recipe_for_our_split(small_zip):

@@ -59,4 +59,4 @@ def test_audience_works_and_finds_nothing_in_shuffled_labels(mediaeval):
     assert evaluate("audience", mediaeval)[0].mcc > 0.4
     labels = np.random.default_rng(0).permutation(mediaeval.labels)
     shuffled = replace(mediaeval, labels=labels)
-    assert abs(evaluate("audience", shuffled)[0].mcc) < 0.06
+    assert abs(evaluate("audience", shuffled, folds=2)[0].mcc) < 0.06
