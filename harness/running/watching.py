@@ -59,7 +59,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     path, flags = os.path.abspath(os.fsdecode(arguments[0])), arguments[2]  # noqa: PTH100
     if path.startswith(_SYSTEM + _LIBRARIES) or not _is_for_plugin():
         return
-    if not _packages.isdisjoint(Path(path).parents):
+    is_metadata = Path(path).parent.suffix in (".dist-info", ".egg-info")
+    if is_metadata or not _packages.isdisjoint(Path(path).parents):
         return
     if flags & os.O_APPEND:
         opened.append(Opened(path, "append"))
