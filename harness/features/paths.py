@@ -4,8 +4,8 @@ import numpy as np
 
 from ..data.cascade import Cascade, Floats
 from .compiling import kernel
-from .forest import tree_centralities
 from .graph import Flags, Graph, Indices, Peeled, too_dense
+from .tree_paths import tree_centralities
 
 # About half a minute of work, and enough for any graph of 20,000 nodes and 200,000 edges.
 SEARCH_LIMIT = 10_000_000_000

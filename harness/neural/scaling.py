@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.cascade import Floats
 from ..features import Named
-from ..tabular.columns import Columns, in_pieces
+from ..tabular.selection import Columns, in_pieces
 from .graphs import Singles
 
 

@@ -24,7 +24,7 @@ from ..data.cascade import Cascade, Floats
 from ..metrics import Estimate
 from ..notices import printable
 from .breakdowns import FEW_CASCADES
-from .table import text_width
+from .sheet import text_width
 
 # Okabe and Ito's colours, which the colour-blind can tell apart. Dashes and markers differ too.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -9,11 +9,11 @@ from ..results.comparison import Board, Entry
 from ..results.schema import Result
 from . import breakdowns, figures, findings, overviews, tabulate, wording
 from .breakdowns import Bin
-from .examples import example_figures
 from .figures import Figure
+from .file_names import FileNames
 from .layout import Column, Layout, Sweep
-from .names import FileNames
-from .table import Cell, Table
+from .portraits import example_figures
+from .sheet import Cell, Table
 
 _MOST_CONFUSION_COLUMNS = 6
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ..files import csv_text
 from ..results.comparison import Board, Comparison
+from .file_names import FileNames
 from .latex import as_latex
-from .names import FileNames
-from .table import Table, markdown_grid, markdown_text
+from .sheet import Table, markdown_grid, markdown_text
 from .tabulate import board_classes, board_gaps, board_scores
 from .wording import board_notes
 

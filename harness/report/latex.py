@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from ..notices import printable
-from .table import COLUMN_GAP, Cell, Score, Table, shown, text_width
+from .sheet import COLUMN_GAP, Cell, Score, Table, shown, text_width
 
 # In lines of \footnotesize, and in its digits, which are half an em wide.
 _PAGE_WIDTH, _COLUMN_WIDTH, _PAGE_LINES = 77, 50, 44

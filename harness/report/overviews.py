@@ -12,7 +12,7 @@ from ..results.naming import decision_rules, title_parts
 from ..results.schema import Result
 from . import findings, wording
 from .layout import Column, Layout, Sweep, step_value
-from .table import ABSENT, FAILED, Cell, Score, Table
+from .sheet import ABSENT, FAILED, Cell, Score, Table
 
 SWEPT = {"until": "Deadline", "first": "Posts seen", "train_size": "Training data"}
 INTERVALS = "Brackets hold 95% intervals."

@@ -12,7 +12,7 @@ from ..notices import printable
 from .contents import Contents
 from .figures import Figure
 from .latex import as_latex
-from .table import Score, Table, as_csv, as_markdown, shown
+from .sheet import Score, Table, as_csv, as_markdown, shown
 
 TABLE_FORMATS = {"tex": as_latex, "md": as_markdown, "csv": as_csv}
 # In digits: what A4 has room for, and what a phone has.

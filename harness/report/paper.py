@@ -9,11 +9,11 @@ from ..files import StrPath, require_replaceable, require_writable, write_atomic
 from ..results.schema import Result
 from ..results.storage import read_results
 from .contents import Contents
-from .examples import dataset_to_draw
 from .figures import draw_foremost
 from .folder import write_files
 from .layout import Failure, arrange
 from .page import TABLE_FORMATS, render_page
+from .portraits import dataset_to_draw
 
 __all__ = ["Failure", "write_paper", "write_report"]
 

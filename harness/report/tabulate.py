@@ -6,7 +6,7 @@ from ..metrics import METRICS
 from ..results.comparison import Board
 from ..results.schema import Result
 from . import wording
-from .table import Cell, Table
+from .sheet import Cell, Table
 
 
 def scores(models: Sequence[tuple[str, Result]], metrics: Sequence[str]) -> Table:

@@ -11,7 +11,7 @@ from ..results.naming import model_label, title
 from ..results.schema import Result
 from . import tabulate, wording
 from .console import print_table, say, terminal_width
-from .table import Table
+from .sheet import Table
 
 _ROWS_SHOWN = 20
 

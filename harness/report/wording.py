@@ -8,7 +8,7 @@ from ..errors import some
 from ..metrics import METRIC_NAMES, SIGNIFICANCE, ClassScores, Difference, Estimate
 from ..results.comparison import Board
 from ..results.schema import Result
-from .table import Cell, Score
+from .sheet import Cell, Score
 
 CLASS_HEADER = ("Class", "Precision [95%]", "Recall [95%]", "F1 [95%]")
 

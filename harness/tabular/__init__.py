@@ -4,9 +4,9 @@ Libraries fit them, but what they learn is plain data, and NumPy alone predicts 
 one opens under any version of those libraries, and without the second that importing them takes.
 """
 
-from .columns import Columns
-from .inputs import OptionalInputs
 from .logistic import KernelLogistic, Logistic
+from .optional import OptionalInputs
+from .selection import Columns
 from .standardiser import Standardiser
 from .trees import BoostedTrees
 

@@ -1,4 +1,5 @@
 from .clocks import times as times
+from .frames import read_frame as read_frame
 from .header import Layout as Layout
 from .names import MAY_BE_MISSING as MAY_BE_MISSING
 from .names import distinct as distinct
@@ -22,4 +23,3 @@ from .table import Column as Column
 from .table import Table as Table
 from .table import matches as matches
 from .text import decode as decode
-from .typed import read_frame as read_frame

@@ -66,7 +66,7 @@ def read_bytes(name: str, data: bytes, layout: Layout) -> Table:
         data = _gunzip(name, data)
     refuse_stand_in(name, data)
     if data.startswith(b"PAR1") or name.lower().endswith(".parquet"):
-        from .typed import read_parquet
+        from .frames import read_parquet
 
         return read_parquet(name, data, layout)
     if data.startswith(_WORKBOOK_SIGNATURES):
