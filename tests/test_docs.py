@@ -36,7 +36,7 @@ def follow(page, cli=None):
         if language == "python":
             succeed(sys.executable, "-c", code)
             continue
-        for line in code.replace("\\\n", " ").splitlines():
+        for line in [code] if "<<" in code else code.replace("\\\n", " ").splitlines():
             if cli and line.startswith("harness "):
                 # In this process, which has imported the libraries already.
                 done = cli(*shlex.split(line, comments=True)[1:])
