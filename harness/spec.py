@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 
 from .errors import InputError, require_choice, unknown_name
 from .files import shareable
-from .typed import as_typed, as_typed_choices
+from .typed import as_typed, as_typed_choices, feature_names
 
 DATA, SPLIT, MODEL = "data", "split", "model"
 SPLITS = ("stratified", "author", "group", "event", "week", "day", "given", "time")
@@ -257,9 +257,8 @@ def takes(settings: Iterable[str]) -> Callable[[Function], Function]:
 
 def _as_kind(name: str, value: Any, kind: type) -> Any:
     if kind is tuple:
-        listed = value.split(",") if isinstance(value, str) else value
-        if isinstance(listed, Iterable):
-            return tuple(sorted({str(each).strip() for each in listed} - {""}))
+        if isinstance(value, Iterable):
+            return feature_names(value)
     elif kind is dict:
         if hasattr(value, "items"):
             return {str(key): each for key, each in value.items()}

@@ -35,6 +35,12 @@ def typed(settings: Mapping[str, Any]) -> dict[str, str]:
     return {key: as_typed(value) for key, value in settings.items()}
 
 
+def feature_names(features: str | Iterable[object] | None) -> tuple[str, ...]:
+    """From a list of names, or from one text with commas between them."""
+    names = features.split(",") if isinstance(features, str) else features
+    return tuple(sorted({str(name).strip() for name in (() if names is None else names)} - {""}))
+
+
 def split_at_commas(text: str) -> list[str]:
     """But not at those inside brackets or double quotes."""
     parts, depth = [""], 0

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..errors import InputError, some
 from ..files import StrPath
 from ..spec import Spec
+from ..typed import feature_names
 from .dataset import Dataset
 from .readers import post_table, third_party, three_tables, twitter, wico
-from .reading import Reading, feature_names
+from .reading import Reading
 from .simulator import simulate
 from .source import ARCHIVE_NAME, Source, open_source, read_file, refuse_stand_in
 

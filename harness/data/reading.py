@@ -24,9 +24,3 @@ class Reading:
             if name not in names:
                 raise unknown_name("feature", name, names)
         return tuple(name for name in names if name not in self.features)
-
-
-def feature_names(features: str | Iterable[str] | None) -> tuple[str, ...]:
-    """From a list of names, or from one text with commas between them."""
-    names = features.split(",") if isinstance(features, str) else features or ()
-    return tuple(sorted({name.strip() for name in names} - {""}))

@@ -73,7 +73,7 @@ def study(
         reused = [
             name for name, each in evaluations.items() if stored.get(name) or each.reused_folds
         ]
-        written = _write(plan, folder, ends, earlier, reused)
+        written = _write(plan, folder, ends, earlier, is_ours, reused)
     return Study(shown, *written)
 
 
@@ -133,7 +133,7 @@ class _Progress:
 
 
 def _write(
-    plan: Plan, folder: Path, ends: Ends, earlier: Manifest | None, reused: list[str]
+    plan: Plan, folder: Path, ends: Ends, earlier: Manifest | None, is_ours: bool, reused: list[str]
 ) -> tuple[Results, dict[str, str], list[str], Reproduction | None]:
     in_order = {cell.name: ends[cell.name] for cell in plan.cells}
     results = {name: end for name, end in in_order.items() if isinstance(end, Result)}
@@ -142,7 +142,6 @@ def _write(
     compared = None
     if earlier:
         # This machine's earlier work is a rerun only of what came from elsewhere.
-        is_ours = earlier.place == manifest.place_of(folder)
         again = {name: records.get(name) for name in in_order if not (is_ours and name in reused)}
         compared = manifest.reproduction(earlier, again)
         if compared.different:

@@ -79,7 +79,7 @@ def finish_all(
                 tell(f"{evaluation.title}: --resume goes on from its {saved} finished folds.")
             return error
 
-    fewest_folds = min(each.spec.folds if each.experiment.is_crossed else 1 for each in evaluations)
+    fewest_folds = min(len(each.experiment.folds) for each in evaluations)
     threads = ThreadPoolExecutor(2 + runner.trainers.capacity // fewest_folds)
     try:
         running = [threads.submit(finish, evaluation) for evaluation in evaluations]

@@ -70,17 +70,16 @@ class Evaluation:
 
     def finish(self, on_fold: Callable[[], None] | None = None) -> Result:
         """Calls `on_fold` for each that it trains, or else shows a bar of its own."""
-        experiment, features = self.experiment, None
+        experiment = self.experiment
         if self._attempt:
             self._recall_folds()
         else:
             self._start_over()
-            features = self._features()
-        total = len(experiment.folds)
-        if on_fold is None and len(self.outcomes) < total:
-            on_fold = self.run.runner.bars.add(self.title, len(self.outcomes), total)
         if unfinished := [fold for fold in experiment.folds if fold.name not in self.outcomes]:
-            self._train(unfinished, features or self._features(), on_fold or (lambda: None))
+            features = guarded_features(self.run, experiment.ids, experiment.cascades)
+            done, total = len(self.outcomes), len(experiment.folds)
+            advance = on_fold or self.run.runner.bars.add(self.title, done, total)
+            self._train(unfinished, features, advance)
         outcomes = [self.outcomes[fold.name] for fold in experiment.folds]
         result = record(experiment, self.spec, self.run, outcomes)
         result = result.model_copy(update={"labels": self._labels})
@@ -89,9 +88,6 @@ class Evaluation:
             content = cache.digest(*(outcome.probabilities.tobytes() for outcome in outcomes))
             write_result(self._folder / f"{self._prefix}{content[:6]}{SUFFIX}", result)
         return result
-
-    def _features(self) -> Features:
-        return guarded_features(self.run, self.experiment.ids, self.experiment.cascades)
 
     def _fold_key(self, fold: Fold) -> str:
         return cache.digest(self._attempt, fold.seed, fold.test.tobytes())

@@ -13,11 +13,12 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import InputError, require_choice
+from ...typed import feature_names
 from .. import ids, tables
 from ..cascade import EXPORT_NOTE, Integers, build_cascade
 from ..dataset import Dataset, build_dataset, class_name
 from ..limits import require_within_limits
-from ..reading import Reading, feature_names
+from ..reading import Reading
 from ..tables.header import stated_unit
 from ..untimed import NO_TIMES
 from .attributes import Attributes
