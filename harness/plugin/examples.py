@@ -64,12 +64,16 @@ class Examples:
 
 def freeze(value: object) -> None:
     """Make the arrays inside a value read-only."""
-    if isinstance(value, np.ndarray):
-        value.setflags(write=False)
-    elif isinstance(value, list | tuple | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            freeze(part)
-    elif is_dataclass(value):
-        for field in fields(value):
-            if isinstance(part := getattr(value, field.name), np.ndarray | tuple):
-                freeze(part)
+    # Items often share a part, such as a long tuple of column names, which is visited once.
+    waiting, seen = [value], {}
+    while waiting:
+        if isinstance(part := waiting.pop(), np.ndarray):
+            part.setflags(write=False)
+        elif id(part) in seen:
+            continue
+        elif isinstance(part, list | tuple | dict):
+            seen[id(part)] = part
+            waiting += part.values() if isinstance(part, dict) else part
+        elif is_dataclass(part):
+            held = (getattr(part, field.name) for field in fields(part))
+            waiting += (each for each in held if isinstance(each, np.ndarray | tuple))
