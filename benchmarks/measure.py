@@ -23,6 +23,7 @@ class Measured:
     output: str
     largest_process_gb: float
     all_processes_gb: float
+    """Proportional set size, in which a page that several processes share counts once."""
 
 
 def command(*words: object, env: Mapping[str, object] | None = None, cwd: Path = ROOT) -> Measured:
@@ -36,11 +37,12 @@ def command(*words: object, env: Mapping[str, object] | None = None, cwd: Path =
         with ThreadPoolExecutor(1) as pool:
             end = pool.submit(lambda: (process.wait(), time.perf_counter()))
             while not end.done():
-                with suppress(psutil.NoSuchProcess):
-                    sizes = [p.memory_info().rss for p in (process, *process.children(True))]
-                    largest, total = max(largest, *sizes), max(total, sum(sizes))
+                with suppress(psutil.Error):
+                    sizes = [p.memory_full_info() for p in (process, *process.children(True))]
+                    largest = max(largest, *(size.rss for size in sizes))
+                    total = max(total, sum(size.pss for size in sizes))
                 with suppress(TimeoutError):
-                    end.result(timeout=0.2)
+                    end.result(timeout=0.5)
         code, stop = end.result()
         output.seek(0)
         errors.seek(0)

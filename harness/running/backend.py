@@ -9,6 +9,9 @@ from ..errors import HarnessError, InputError
 from . import libraries
 from .code import Code, merge
 from .serving import Reply
+from .sharing import Shared
+
+Bulk = bytes | Shared
 
 
 @dataclass
@@ -36,8 +39,8 @@ class Job:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     usage: Usage
-    bulk: tuple[bytes, ...] = ()
-    """Further arguments, which are large and shared by many jobs."""
+    bulk: tuple[Bulk, ...] = ()
+    """Further arguments, which are large and shared by many jobs. A cluster takes only bytes."""
     warm: str | None = None
     """Jobs with the same name here may share a process. None asks for a fresh one."""
     gpu: bool = False

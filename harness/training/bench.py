@@ -49,7 +49,7 @@ class Bench:
         except PluginError as error:
             # The other checks may still have something to say.
             self.refusal = error
-            return Features(self.featurize(self.cascades, alone=False), alone=False)
+            return Features([self.featurize(self.cascades, alone=False)], alone=False)
 
     def featurize(self, cascades: Sequence[Cascade], alone: bool) -> bytes:
         return bytes(self.run.finish(self.run.start(jobs.featurize, cascades, alone, ()))[0])
@@ -65,7 +65,7 @@ class Bench:
         """The first fold, with whatever is given here in place of the usual."""
         fold = fold or self.fold
         fit = plan_fit(task or self.task, fold, batches or [fold.test], save=save)
-        started = start_fit(self.run, fit, *features or [self.features.pickled])
+        started = start_fit(self.run, fit, *features or self.features.packed)
         outcome: jobs.Outcome = self.run.finish(started)
         return outcome
 

@@ -73,7 +73,7 @@ def keeps_no_state(bench: Bench) -> None:
     if bench.run.model.plugin.stateless:
         bench.fit(fold=bench.experiment.folds[1])
         fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
-        fresh = start_fit(bench.run, fit, bench.features.pickled, fresh=True)
+        fresh = start_fit(bench.run, fit, *bench.features.packed, fresh=True)
         _require_same(
             bench.run.finish(fresh).probabilities,
             bench.fit().probabilities,

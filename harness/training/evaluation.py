@@ -112,7 +112,7 @@ class Evaluation:
             return self._train_each(folds, features, advance, fresh=True)
         last = folds[-1]
         fit = plan_fit(self.experiment.task, last, [last.test])
-        afresh = start_fit(self.run, fit, features.pickled, fresh=True)
+        afresh = start_fit(self.run, fit, *features.packed, fresh=True)
         self._train_each(folds, features, advance, fresh=False)
         expected = self.run.finish(afresh).probabilities
         if not np.allclose(self.outcomes[last.name].probabilities, expected, atol=1e-4):
@@ -139,7 +139,7 @@ class Evaluation:
         for number, fold in enumerate(folds):
             is_first = fold is self.experiment.folds[0]
             fit = plan_fit(task, fold, [fold.test], probe=is_first, first_fit_began=began)
-            started[start_fit(self.run, fit, features.pickled, fresh=fresh)] = number
+            started[start_fit(self.run, fit, *features.packed, fresh=fresh)] = number
         for future in as_completed(started):
             fold = folds[started[future]]
             if failures and future.cancelled():

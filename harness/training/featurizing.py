@@ -1,7 +1,7 @@
 """Features that cannot flatter: each item must follow from its own cascade alone.
 
-Cross-validation featurizes training and test cascades in one call, while new cascades come in
-another. Whatever an item takes from the rest of its call would raise the first score only.
+Cross-validation featurizes training and test cascades together, while new cascades come in
+another call. Whatever an item takes from the rest of its call would raise the first score only.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,8 +16,10 @@ from ..data.cascade import Cascade, seen_digest
 from ..errors import CascadeError, HarnessError, InputError, PluginError
 from ..notices import tell
 from ..running import cache
+from ..running.backend import Bulk
 from ..running.serving import Reply
 from . import jobs
+from .fitting import consecutive_batches
 from .outline import same
 from .runner import ModelRunner
 
@@ -27,30 +29,32 @@ _LARGEST_PROBE = 5_000
 
 @dataclass(frozen=True)
 class Features:
-    pickled: bytes
+    packed: Sequence[Bulk]
+    """The items, batch after batch."""
     alone: bool
     """Whether each cascade had a call of its own, as all later ones must too."""
 
 
 def guarded_features(run: ModelRunner, ids: Sequence[str], cascades: Sequence[Cascade]) -> Features:
     key = cache.digest(run.model.key(features_only=True), b"".join(map(seen_digest, cascades)))
-    features: Features | None = run.recall("features", key)
-    if features:
+    if computed := run.recall("features", key):
         tell(f"{run.name}: reused its features.")
-        return features
-    with naming_cascades(run.name, ids, cascades):
-        features = _compute(run, cascades)
-    run.store("features", key, features)
-    return features
+    else:
+        with naming_cascades(run.name, ids, cascades):
+            computed = _compute(run, cascades)
+        run.store("features", key, computed)
+    packed, alone = computed
+    return Features([run.runner.for_trainers(batch) for batch in packed], alone)
 
 
-def _compute(run: ModelRunner, cascades: Sequence[Cascade]) -> Features:
+def _compute(run: ModelRunner, cascades: Sequence[Cascade]) -> tuple[list[bytes], bool]:
+    """The packed batches, and whether each cascade needed a call of its own."""
     rows = _probe_rows(cascades)
     probes = [cascades[row] for row in rows]
-    together = run.start(jobs.featurize, cascades, False, rows)
+    together = _start_batches(run, cascades, rows, alone=False)
     # Backwards and in another process, which also shows what one call leaves for the next.
     apart = _start(run, probes[::-1], alone=True)
-    pickled, in_company = run.finish(together)
+    packed, in_company = _finish_batches(run, together)
     try:
         on_their_own = run.finish(apart)[1][::-1]
     except HarnessError as error:
@@ -60,7 +64,7 @@ def _compute(run: ModelRunner, cascades: Sequence[Cascade]) -> Features:
         ) from None
     differing = sum(not same(*pair) for pair in zip(in_company, on_their_own, strict=True))
     if not differing:
-        return Features(pickled, alone=False)
+        return packed, False
 
     # Only a random draw, or a count of earlier cascades, tells two copies of a cascade apart.
     twice = run.finish(_start(run, probes * 2, alone=False))[1]
@@ -71,7 +75,7 @@ def _compute(run: ModelRunner, cascades: Sequence[Cascade]) -> Features:
             "alone), so its score would not hold for new ones. Learn scalers, vocabularies and "
             "padding in fit, not in featurize."
         )
-    pickled, in_order = run.finish(run.start(jobs.featurize, cascades, True, rows))
+    packed, in_order = _finish_batches(run, _start_batches(run, cascades, rows, alone=True))
     if not same(in_order, on_their_own):
         raise PluginError(
             f"plugin {run.name}: featurize returns other items for the same cascades in another "
@@ -79,7 +83,26 @@ def _compute(run: ModelRunner, cascades: Sequence[Cascade]) -> Features:
             "from one call to the next."
         )
     tell(f"{run.name}: an item depends on its place in the call, so each is featurized alone.")
-    return Features(pickled, alone=True)
+    return packed, True
+
+
+def _start_batches(
+    run: ModelRunner, cascades: Sequence[Cascade], probes: Sequence[int], alone: bool
+) -> list[Future[Reply]]:
+    """In batches, so that no worker holds all of a large dataset, and all workers help."""
+    started = []
+    for rows in consecutive_batches(cascades):
+        outlined = np.flatnonzero(np.isin(rows, probes)).tolist()
+        started.append(run.start(jobs.featurize, [cascades[row] for row in rows], alone, outlined))
+    return started
+
+
+def _finish_batches(
+    run: ModelRunner, started: Sequence[Future[Reply]]
+) -> tuple[list[bytes], list[Any]]:
+    """The packed batches, and the outlines of the probes."""
+    finished = [run.finish(each) for each in started]
+    return [packed for packed, _ in finished], [each for _, some in finished for each in some]
 
 
 def _start(run: ModelRunner, cascades: Sequence[Cascade], alone: bool) -> Future[Reply]:

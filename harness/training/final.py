@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.cascade import Integers
 from ..errors import HarnessError, InputError
+from ..running.backend import Bulk
 from ..spec import Spec
 from ..splits.experiment import Experiment
 from ..splits.folds import Fold
@@ -55,14 +56,14 @@ class FinalFit:
         self,
         results: Path,
         batches: Sequence[Integers],
-        more: Sequence[bytes] = (),
+        more: Sequence[Bulk] = (),
         save: bool = False,
     ) -> tuple[Outcome, Labeller]:
         """Predicts `batches` of rows, which go on into `more` features."""
         run, experiment = self.run, self.experiment
         fit = plan_fit(experiment.task, self.fold, batches, save=save, probe=True)
         advance = run.runner.bars.add(run.name, 0, 1)
-        started = start_fit(run, fit, self.features.pickled, *more)
+        started = start_fit(run, fit, *self.features.packed, *more)
         try:
             outcome = run.finish(started)
         except HarnessError as error:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.cascade import Cascade, Integers, seen_digest
 from ..mediaeval.tasks import Task
+from ..running.backend import Bulk
 from ..running.serving import Reply
 from ..splits.folds import Fold
 from .decision import Rule, fit_rule
@@ -26,7 +27,7 @@ def plan_fit(task: Task, fold: Fold, batches: Sequence[Integers], **options: Any
     return Fit(task.classes, fold.seed, train, validation, batches, **options)
 
 
-def start_fit(run: ModelRunner, fit: Fit, *features: bytes, fresh: bool = False) -> Future[Reply]:
+def start_fit(run: ModelRunner, fit: Fit, *features: Bulk, fresh: bool = False) -> Future[Reply]:
     return run.start(fit_and_predict, fit, bulk=features, trains=True, fresh=fresh)
 
 
@@ -40,6 +41,10 @@ def batches_of(cascades: Sequence[Cascade]) -> list[Integers]:
     about their ids. Rounding can depend on the batch, so all commands use the same ones."""
     digests = list(map(seen_digest, cascades))
     order = np.array(sorted(range(len(cascades)), key=digests.__getitem__), np.int64)
-    sizes = np.array([cascade.size for cascade in cascades])[order]
+    return [order[rows] for rows in consecutive_batches([cascades[row] for row in order])]
+
+
+def consecutive_batches(cascades: Sequence[Cascade]) -> list[Integers]:
+    sizes = np.array([cascade.size for cascade in cascades])
     load = sizes / _POSTS_PER_BATCH + 1 / _CASCADES_PER_BATCH
-    return np.split(order, np.flatnonzero(np.diff(np.floor(load.cumsum()))) + 1)
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(np.floor(load.cumsum()))) + 1)

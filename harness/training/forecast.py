@@ -109,7 +109,7 @@ def _repeats_first_fold(
     fold, stored = again.folds[0], result.predictions.take(result.predictions.fold == 0)
     features = features or guarded_features(run, again.ids, again.cascades)
     fit = plan_fit(again.task, fold, [fold.test])
-    repeated = run.finish(start_fit(run, fit, features.pickled)).probabilities
+    repeated = run.finish(start_fit(run, fit, *features.packed)).probabilities
     return np.array_equal(np.sort(fold.test), stored.cascade) and np.allclose(
         repeated[fold.test.argsort()], stored.probabilities, atol=1e-4
     )

@@ -4,6 +4,7 @@ import pickle
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from mmap import mmap
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
 from ..running import watching
 from . import leaks
-from .assembly import assemble, pickle_items
+from .assembly import assemble
 from .model import AnyModel
 from .outline import outline
+from .packing import pack, unpack
 from .state import Learner, Saved
 
 
@@ -67,18 +69,19 @@ def _items(learner: Learner, cascades: Sequence[Cascade], alone: bool) -> list[A
 def featurize(
     model: AnyModel, cascades: Sequence[Cascade], alone: bool, outlined: Sequence[int]
 ) -> tuple[bytes, list[Any]]:
-    """The pickled items, and outlines of some. `alone` gives each cascade a call of its own."""
+    """The packed items, and outlines of some. `alone` gives each cascade a call of its own."""
     learner = assemble(model)
     items = _items(learner, cascades, alone)
-    pickled = pickle_items(learner.name, items)
+    packed = _packed(learner, items)
     with blaming(learner.name, "comparing what featurize returned"):
-        return pickled, [outline(items[row]) for row in outlined]
+        return packed, [outline(items[row]) for row in outlined]
 
 
-def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes) -> Outcome:
+def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes | mmap) -> Outcome:
     began, learner = time.time(), assemble(model)
-    # Each job has its own copy, so nothing that one fold does to an item reaches the next.
-    items = _unpickled(learner, features)
+    # Each job has its own objects, and writes to a copy of any array. So nothing that one fold
+    # does to an item reaches the next.
+    items = _unpacked(learner, features)
     train, validation = (
         Examples(tuple(items[row] for row in side.rows), side.labels, side.groups)
         for side in (fit.train, fit.validation)
@@ -105,8 +108,8 @@ def predict(
 ) -> list[Floats]:
     """The probabilities of each batch, as if it were the first since the state was loaded."""
     learner, state = assemble(model), pickle.dumps(saved)
-    features = [pickle_items(learner.name, _items(learner, batch, alone)) for batch in batches]
-    return [learner.predict(pickle.loads(state), _unpickled(learner, [each])) for each in features]
+    features = [_packed(learner, _items(learner, batch, alone)) for batch in batches]
+    return [learner.predict(pickle.loads(state), _unpacked(learner, [each])) for each in features]
 
 
 def outside_reads(model: AnyModel, cascades: Sequence[Cascade], fit: Fit) -> list[str]:
@@ -119,8 +122,13 @@ def outside_reads(model: AnyModel, cascades: Sequence[Cascade], fit: Fit) -> lis
     return list(dict.fromkeys(found + [f"the variable {name}" for name in variables]))
 
 
-def _unpickled(learner: Learner, features: Sequence[bytes]) -> list[Any]:
+def _packed(learner: Learner, items: Sequence[Any]) -> bytes:
+    with blaming(learner.name, "pickling what featurize returned"):
+        return pack(items)
+
+
+def _unpacked(learner: Learner, features: Sequence[bytes | mmap]) -> list[Any]:
     with blaming(learner.name, "unpickling what featurize returned"):
-        items = [item for part in features for item in pickle.loads(part)]
+        items = [item for part in features for item in unpack(part)]
     freeze(items)
     return items

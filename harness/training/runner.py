@@ -13,10 +13,11 @@ from typing import Any, Self
 from ..errors import InputError, PluginError
 from ..plugin.importing import LONE_FILE_PREFIX
 from ..running import cache, code, libraries
-from ..running.backend import Backend, InThisProcess, Job, Usage
+from ..running.backend import Backend, Bulk, InThisProcess, Job, Usage
 from ..running.local import Pool
 from ..running.progress import Bars
 from ..running.serving import Reply, is_loading_plugin
+from ..running.sharing import share
 from ..running.worker import start_server
 from ..spec import Spec
 from .catalogue import Catalogue
@@ -82,6 +83,10 @@ class Runner:
     def environment(self) -> str:
         return libraries.environment_digest()
 
+    def for_trainers(self, data: bytes) -> Bulk:
+        """In the form in which many fits can best be given it."""
+        return data if self._scheduler or self.debug else share(data)
+
     def configure(
         self,
         plugins: Sequence[Any],
@@ -116,7 +121,7 @@ class ModelRunner:
         self,
         function: Callable[..., Any],
         *arguments: Any,
-        bulk: Sequence[bytes] = (),
+        bulk: Sequence[Bulk] = (),
         trains: bool = False,
         fresh: bool = False,
     ) -> Future[Reply]:

@@ -98,7 +98,8 @@ def _predict(
     with naming_cascades(run.name, unseen.ids, unseen.cascades):
         parts = ([unseen.cascades[row] for row in rows] for rows in batches)
         started = [run.start(jobs.featurize, part, alone, ()) for part in parts]
-        features = [run.finish(each)[0] for each in started]
+        features = [run.runner.for_trainers(run.finish(each)[0]) for each in started]
+        del started  # These hold a second copy.
     # The new cascades' rows follow the labelled ones, batch after batch.
     rows = len(final.cascades) + np.arange(len(unseen.ids))
     ends = np.cumsum([len(batch) for batch in batches])

@@ -37,6 +37,15 @@ def test_evaluate_submit_and_train_refuse_with_the_cause(small, body, top, cause
             command(path, small)
 
 
+def test_batches_change_no_prediction_and_hide_no_dependence(small, monkeypatch):
+    path = with_featurize("return sizes")
+    whole = evaluate(path, small)[0]
+    monkeypatch.setattr("harness.training.fitting._CASCADES_PER_BATCH", 30)
+    assert evaluate(path, small)[0].rows == whole.rows
+    with pytest.raises(harness.PluginError, match="depends on the other cascades"):
+        evaluate(with_featurize("return sizes - sizes.mean()"), small)
+
+
 def test_a_member_cannot_hide_in_a_composite(small):
     path = with_featurize(
         "return [Item(x) for x in sizes - sizes.mean()]", "class Item(float): pass"
