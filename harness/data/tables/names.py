@@ -121,7 +121,8 @@ def _respelt(column: Column, is_id: bool) -> pa.Array:
             matches(odd.cells, grouped),
             "{name} {cell} has thousands separators; export the column again as text",
         )
-    cells = pc.utf8_normalize(odd.cells, "NFC")
+    # Arrow 18's own NFC leaves a letter and its accent apart.
+    cells = pa.array([normalize("NFC", cell) for cell in odd.cells.to_pylist()], text.type)
     cells = pc.if_else(pc.utf8_is_decimal(cells), pc.utf8_normalize(cells, "NFKC"), cells)
     cells = pc.replace_substring_regex(cells, f"^{_WHOLE_FLOAT}$", r"\1")
     guarded = np.flatnonzero(as_mask(pc.starts_with(cells, "'")))
