@@ -54,7 +54,8 @@ def _deal_groups(votes: Integers, count: int, seed: int, disorder: float) -> Int
     blur = np.random.default_rng(seed).lognormal(0, disorder, len(votes))
     filled, fold_of = np.zeros((count, shares.shape[1])), np.empty(len(votes), np.int64)
     for group in np.argsort(-sizes[:, 0] * blur):
-        fold_of[group] = (filled @ shares[group]).argmin()
+        # Not a matrix product, whose rounding would break ties differently on each processor.
+        fold_of[group] = (filled * shares[group]).sum(axis=1).argmin()
         filled[fold_of[group]] += shares[group]
     return fold_of
 
