@@ -9,6 +9,7 @@ import pytest
 
 import harness
 from harness.data.simulator_files import write_simulation
+from harness.studies.plan import read_plan
 
 STORED = Path(__file__).parent / "stored"
 COMMANDS = {
@@ -98,3 +99,37 @@ def test_a_study_of_format_1_is_compared_with_its_rerun():
     Path("here/s.toml").rename("s.toml")
     compared = harness.study("s.toml", out="here").reproduction
     assert [*compared.same, *compared.different] == ["Forest on Simulated"]
+
+
+def test_a_study_file_of_format_1_means_what_it_did():
+    plan = read_plan(STORED / "study-files-1" / "every-key.toml")
+    assert (plan.title, plan.out, plan.metric, plan.against) == ("All", "folder", "f1", "prior")
+    expected = json.loads((STORED / "study-files-1" / "commands.json").read_text())
+    assert {cell.name: options(cell.spec.command()) for cell in plan.cells} == {
+        name: options(command) for name, command in expected.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("version", "message"),
+    [("2", "format 2.*upgrade"), ('"draft"', "write 1"), ("0.2", "write 1"), ("0", "write 1")],
+)
+def test_a_study_file_of_another_format_is_refused_for_that_and_not_its_keys(version, message):
+    Path("s.toml").write_text(f"version = {version}\nlater_key = 1\n")
+    with pytest.raises(harness.InputError, match=message):
+        harness.study("s.toml")
+
+
+def test_exported_folds_of_format_1_are_read_as_the_same_folds():
+    stored = STORED / "folds-1" / "folds.csv"
+    again = harness.export_folds(harness.simulate(60, 5), parts=stored, seed=9)
+    assert again.read_text().splitlines() == stored.read_text().splitlines()
+
+
+def test_a_model_file_of_format_1_with_code_and_a_pickle_predicts_as_it_did():
+    folder = STORED / "predictors-1"
+    with pytest.raises(harness.InputError, match="--trust"):
+        harness.load_predictor(folder / "code.model")
+    predictor = harness.load_predictor(folder / "code.model", trust=True)
+    found = predictor.predict(folder / "new.zip", labelled=True).to_frame()
+    pd.testing.assert_frame_equal(found, pd.read_csv(folder / "code.csv", dtype={"cascade": str}))

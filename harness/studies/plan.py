@@ -10,14 +10,16 @@ from typing import Any
 
 from ..data.source import read_file
 from ..errors import InputError, require_choice, unknown_name
+from ..files import require_readable_version
 from ..metrics import METRICS
 from ..spec import DATA, MODEL, SPLIT, Spec, names
 
+FORMAT_VERSION = 1
 SWEPT = ("until", "first", "train_size")
 _OF_DATASETS = (*names(DATA, SPLIT), "decision")
 _OF_MODELS = (*names(MODEL), "features")
 _SHARED = names(without=["plugin", "params", "grid", "data", "groups", "parts", "test"])
-_OWN = ("title", "out", "metric", "against", "datasets", "models", "sweeps")
+_OWN = ("version", "title", "out", "metric", "against", "datasets", "models", "sweeps")
 
 Table = dict[str, Any]
 
@@ -56,7 +58,13 @@ def at(place: str) -> Iterator[None]:
 def read_plan(path: Path) -> Plan:
     text = read_file(path)
     with at(str(path)):
-        study = _with_known_keys(_parsed(text), (*_OWN, *_SHARED))
+        study = _parsed(text)
+        if type(version := study.get("version", 1)) is not int or version < 1:
+            raise InputError(f"version is that of the file format: write {FORMAT_VERSION}")
+    # Before the keys, of which a later format may have more.
+    require_readable_version(path, "study file", version, FORMAT_VERSION)
+    with at(str(path)):
+        study = _with_known_keys(study, (*_OWN, *_SHARED))
         cells = _base_cells(study)
         cells += _sweep_cells(study, cells)
         own = {"title": path.stem, "out": f"{path.stem}-results", "metric": METRICS[0]}
