@@ -47,7 +47,7 @@ def small_zip(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_data():
     if not REAL_DATA:
-        pytest.skip("set HARNESS_TEST_DATA to a folder with mediaeval.zip and twitter16.zip")
+        pytest.skip("set HARNESS_TEST_DATA to a folder with wico.zip and twitter16.zip")
     return REAL_DATA
 
 

@@ -10,32 +10,32 @@ from .helpers import evaluate
 
 
 @pytest.fixture(scope="module")
-def mediaeval(real_data):
-    return harness.load(real_data / "mediaeval.zip")
+def wico(real_data):
+    return harness.load(real_data / "wico.zip")
 
 
-def test_mediaeval_counts(real_data, cli):
-    facts = json.loads(cli("inspect", "--data", real_data / "mediaeval.zip", "--json").out)
+def test_wico_counts(real_data, cli):
+    facts = json.loads(cli("inspect", "--data", real_data / "wico.zip", "--json").out)
     expected = {
-        "cascades": 2341,
-        "test_cascades": 1170,
-        "nodes": 142_124,
-        "accounts": 112_811,
-        "authors": 1720,
-        "edges": 339_951,
-        "edges_kept": 203_881,
-        "edgeless_cascades": 14,
-        "simultaneous_edges": 11,
-        "reachable_share": pytest.approx(0.63, abs=0.005),
+        "cascades": 3511,
+        "test_cascades": 0,
+        "nodes": 214_915,
+        "accounts": 159_274,
+        "authors": 2398,
+        "edges": 507_566,
+        "edges_kept": 304_256,
+        "edgeless_cascades": 19,
+        "simultaneous_edges": 26,
+        "reachable_share": pytest.approx(0.62, abs=0.005),
     }
     assert {key: facts[key] for key in expected} == expected
-    assert list(facts["classes"].values()) == [275, 398, 1668]
-    assert [len(twins["labels"]) for twins in facts["duplicates"]] == [2] * 12
+    assert list(facts["classes"].values()) == [412, 597, 2502]
+    assert [len(twins["labels"]) for twins in facts["duplicates"]] == [2] * 18
 
 
-def test_literal_pruning_counts(mediaeval):
-    facts = harness.inspect(mediaeval, prune="literal")
-    assert (facts["edges_kept"], round(facts["reachable_share"], 2)) == (136_081, 0.18)
+def test_literal_pruning_counts(wico):
+    facts = harness.inspect(wico, prune="literal")
+    assert (facts["edges_kept"], round(facts["reachable_share"], 2)) == (203_336, 0.18)
 
 
 def test_twitter16_counts(real_data):
@@ -46,17 +46,18 @@ def test_twitter16_counts(real_data):
     assert facts["repairs"]["trees whose root is not the tweet in the file name, kept"] == 9
 
 
-def test_features_of_real_cascades_equal_networkx(mediaeval, real_data):
+def test_features_of_real_cascades_equal_networkx(wico, real_data):
     trees = [c for c in harness.load(real_data / "twitter16.zip").cascades if c.size < 200]
-    densest = max(mediaeval.cascades, key=lambda cascade: len(cascade.edges))
-    for cascade in *mediaeval.cascades[:60], *trees[:5], densest:
+    densest = max(wico.cascades, key=lambda cascade: len(cascade.edges))
+    for cascade in *wico.cascades[:60], *trees[:5], densest:
         assert_equals_networkx(cascade, snapshots=2)
 
 
-def test_audience_works_and_finds_nothing_in_shuffled_labels(mediaeval):
+def test_audience_works_and_finds_nothing_in_shuffled_labels(wico):
     from dataclasses import replace
 
-    assert evaluate("audience", mediaeval)[0].mcc > 0.4
-    labels = np.random.default_rng(0).permutation(mediaeval.labels)
-    shuffled = replace(mediaeval, labels=labels)
+    two_thirds = wico.subset(key for key in wico.ids if int(key.split("/")[1]) % 3)
+    assert evaluate("audience", two_thirds)[0].mcc > 0.4
+    labels = np.random.default_rng(0).permutation(two_thirds.labels)
+    shuffled = replace(two_thirds, labels=labels)
     assert abs(evaluate("audience", shuffled, folds=2)[0].mcc) < 0.06

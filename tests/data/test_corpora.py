@@ -303,7 +303,7 @@ def test_counts_of_the_real_corpora(real_data, name, nodes, largest, counts, rep
 @pytest.mark.parametrize(
     ("name", "fingerprint"),
     [
-        ("mediaeval.zip", "77e92d130aa26a25e735d0317285b11f"),
+        ("wico.zip", "db2418c992f6c15d2e385c45ec685ed1"),
         ("twitter16.zip", "380b3370203520000ee992cf5c91b451"),
     ],
 )
