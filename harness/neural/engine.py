@@ -23,8 +23,7 @@ class Engine:
         self._build, self._sample, self._signature = build, sample, _signature(sample)
         self.network = self._new_network()
         with tf.device("CPU"):
-            self.optimizer = DecayingAdam(0.0, decay)
-            self.optimizer.build(self.network.trainable_variables)
+            self._optimizer = DecayingAdam(self.network.trainable_variables, decay)
 
     def _new_network(self) -> Any:
         with tf.device("CPU"):
@@ -40,8 +39,7 @@ class Engine:
         fresh = self._new_network()
         for variable, initial in zip(self.network.variables, fresh.variables, strict=True):
             variable.assign(initial)
-        for variable in self.optimizer.variables:
-            variable.assign(np.zeros(variable.shape, variable.dtype))
+        self._optimizer.restart()
 
     def weights(self) -> dict[str, Singles]:
         return read_weights(self.network)
@@ -49,26 +47,28 @@ class Engine:
     def set_weights(self, values: Mapping[str, Singles]) -> None:
         write_weights(self.network, values)
 
-    def step(self, batch: Batch, labels: Integers) -> float:
+    def step(self, batch: Batch, labels: Integers, rate: float) -> float:
         """Learn from one batch, and return its loss."""
-        return float(self._step(*map(tf.constant, (labels, *batch))))
+        return float(self._step(*map(tf.constant, (np.float32(rate), labels, *batch))))
 
     def log_probabilities(self, batches: Iterable[Batch]) -> Floats:
         return np.concatenate([self._forward(*map(tf.constant, batch)) for batch in batches])
 
     @cached_property
     def _step(self) -> Callable[..., Any]:
-        def step(labels: Any, *arrays: Any) -> Any:
+        def step(rate: Any, labels: Any, *arrays: Any) -> Any:
             with tf.GradientTape() as tape:
                 logits = self.network(self._signature._make(arrays), training=True)
                 loss = tf.reduce_mean(
                     tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits)
                 )
-            variables = self.network.trainable_variables
-            self.optimizer.apply(tape.gradient(loss, variables), variables)
+            weights = self.network.trainable_variables
+            gradients = tape.gradient(loss, weights, unconnected_gradients="zero")
+            self._optimizer.apply(gradients, rate)
             return loss
 
-        return _traced(step, tf.TensorSpec((None,), tf.int64), *self._signature)
+        rate, labels = tf.TensorSpec((), tf.float32), tf.TensorSpec((None,), tf.int64)
+        return _traced(step, rate, labels, *self._signature)
 
     @cached_property
     def _forward(self) -> Callable[..., Any]:

@@ -1,7 +1,7 @@
 """Cascades as inputs to graph convolutions, and many of them as one unpadded sparse graph."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,12 +53,17 @@ def with_filler(features: Singles) -> tuple[Singles, Rows]:
     return np.pad(features, [(0, spare), (0, 0)]), np.arange(spare, dtype=np.int32)
 
 
-def batch_graphs(items: Sequence[GraphItem], features: Singles, context: Singles) -> GraphBatch:
+def renumbered(parts: Sequence[Rows], sizes: Rows) -> Rows:
+    """Node numbers of several graphs, end to end, as numbers in one. Filler's may follow them."""
+    firsts = np.cumsum([0, *sizes.tolist()], dtype=np.int32)[: len(parts)]
+    return np.concatenate(parts) + np.repeat(firsts, list(map(len, parts)))
+
+
+def batch_graphs(items: Sequence[Any], features: Singles, context: Singles) -> GraphBatch:
     """Rows past the sum of `sizes` are filler, which pooling ignores."""
     sizes = np.array([len(item.fan_out) for item in items], np.int32)
     features, spare = with_filler(features)
-    parts = [(item.fan_out, item.targets, item.weights) for item in items]
-    parts.append((np.ones_like(spare), spare, np.zeros(len(spare), np.float32)))
-    fan_out, targets, weights = map(np.concatenate, zip(*parts, strict=True))
-    targets += np.repeat(np.r_[0, sizes.cumsum()], [len(part[1]) for part in parts])
+    fan_out = np.concatenate([*(item.fan_out for item in items), np.ones_like(spare)])
+    targets = renumbered([*(item.targets for item in items), spare], sizes)
+    weights = np.concatenate([*(item.weights for item in items), np.zeros(len(spare), np.float32)])
     return GraphBatch(features, context, fan_out, targets, weights, sizes)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..data.cascade import Floats
+from ..data.cascade import Floats, Integers
 from ..features import Named
 from ..plugin.examples import Examples
 from .graphs import Singles
@@ -21,6 +21,14 @@ if TYPE_CHECKING:
     from .engine import Engine
 
 Collate = Callable[[Sequence[Any], Singles, Singles], Any]
+
+
+class _Scaled(NamedTuple):
+    """An item with its inputs scaled, which training does once and not in every epoch."""
+
+    item: Any
+    rows: Singles
+    context: Singles
 
 
 @dataclass(frozen=True)
@@ -40,9 +48,12 @@ class Network:
     weights: Mapping[str, Any] = field(default_factory=dict)
 
     def fit(
-        self, train: Examples, validation: Examples, seed: int, log: Callable[..., None]
+        self, train: Examples, validation: Examples, seed: int, log: Callable[..., object]
     ) -> Network:
-        """A copy holding the weights that had the best validation loss."""
+        """A copy holding the weights that had the best validation loss.
+
+        Training ends early if `log` returns true.
+        """
         params = self.params
         scalers = {
             name: Scaler.fit(_inputs(train.items, name), params.scale) for name in Inputs._fields
@@ -50,20 +61,21 @@ class Network:
         scaled = replace(self, scalers=scalers)
         engine = scaled._engine(train.items)
         engine.restart(seed)
+        ready = scaled._scaled(train.items)
         held_out = list(scaled._batches(validation.items))
         shuffler = np.random.default_rng(seed)
         plateau = Plateau(params, params.learning_rate)
         for _ in range(params.epochs):
-            engine.optimizer.learning_rate = plateau.rate
-            loss = scaled._epoch(engine, train.take(shuffler.permutation(len(train))))
+            order = shuffler.permutation(len(train))
+            loss = scaled._epoch(engine, ready, train.labels, order, plateau.rate)
             scores = engine.log_probabilities(held_out)
             validation_loss = -scores[np.arange(len(validation)), validation.labels].mean()
             if not np.isfinite(loss + validation_loss):
                 raise FloatingPointError("the loss diverged; try a lower learning_rate")
-            log(loss=loss, validation_loss=validation_loss)
+            is_beaten = log(loss=loss, validation_loss=validation_loss)
             if plateau.improved(validation_loss):
                 best = engine.weights()
-            elif plateau.exhausted:
+            if plateau.exhausted or is_beaten:
                 break
         return replace(scaled, weights=best)
 
@@ -97,18 +109,27 @@ class Network:
         sample = next(self._batches(items[:1]))
         return shared_engine(self.build, self.arguments, sample, self.params.decay)
 
+    def _scaled(self, items: Sequence[Any]) -> list[_Scaled]:
+        rows, context = (self.scalers[name](_inputs(items, name)) for name in Inputs._fields)
+        return list(map(_Scaled, items, rows, context))
+
+    def _batch(self, members: Iterable[_Scaled]) -> Any:
+        items, rows, context = zip(*members, strict=True)
+        return self.collate(items, np.concatenate(rows), np.concatenate(context))
+
     def _batches(self, items: Sequence[Any]) -> Iterator[Any]:
         for start in range(0, len(items), self.params.batch_size):
-            batch = items[start : start + self.params.batch_size]
-            rows, context = (self.scalers[name](_inputs(batch, name)) for name in Inputs._fields)
-            yield self.collate(batch, rows, context)
+            yield self._batch(self._scaled(items[start : start + self.params.batch_size]))
 
-    def _epoch(self, engine: Engine, examples: Examples) -> float:
-        size, total = self.params.batch_size, 0.0
-        for number, batch in enumerate(self._batches(examples.items)):
-            labels = examples.labels[number * size : (number + 1) * size]
-            total += len(labels) * engine.step(batch, labels)
-        return total / len(examples)
+    def _epoch(
+        self, engine: Engine, ready: list[_Scaled], labels: Integers, order: Integers, rate: float
+    ) -> float:
+        total = 0.0
+        for start in range(0, len(order), self.params.batch_size):
+            chosen = order[start : start + self.params.batch_size]
+            batch = self._batch(ready[row] for row in chosen.tolist())
+            total += len(chosen) * engine.step(batch, labels[chosen], rate)
+        return total / len(order)
 
 
 def _inputs(items: Sequence[Any], name: str) -> list[Named]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -44,8 +45,14 @@ class Scaler:
     def load(cls, saved: dict[str, Any]) -> Self:
         return cls(Columns(**saved["columns"]), saved["mean"], saved["spread"])
 
-    def __call__(self, items: Sequence[Named]) -> Singles:
-        return np.vstack([self._table(piece) for piece in in_pieces(items)])
+    def __call__(self, items: Sequence[Named]) -> list[Singles]:
+        """A table for each item."""
+        tables = []
+        for piece in in_pieces(items):
+            heights = (len(item.values) if item.values.ndim == 2 else 1 for item in piece)
+            table, ends = self._table(piece), accumulate(heights, initial=0)
+            tables += [table[start:end] for start, end in pairwise(ends)]
+        return tables
 
     def _table(self, items: Sequence[Named]) -> Singles:
         if self.mean is None or self.spread is None:

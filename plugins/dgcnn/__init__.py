@@ -8,6 +8,8 @@ import numpy as np
 import harness
 from harness import neural
 
+from .twins import Merged, batch_merged, merge_twins
+
 # Fits share a traced network, but each starts it afresh from its own seed.
 STATELESS = True
 SELF_CONTAINED = True
@@ -35,8 +37,8 @@ class Params(neural.TrainingParams, FeatureParams):
 
 
 @harness.hookimpl
-def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[neural.GraphItem]:
-    return neural.graph_items(cascades, params)
+def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Merged]:
+    return list(map(merge_twins, neural.graph_items(cascades, params)))
 
 
 @harness.hookimpl
@@ -50,14 +52,14 @@ def fit(
 ) -> neural.Network:
     from .network import DGCNN
 
-    sizes = [len(item.fan_out) for item in train.items]
+    sizes = [len(item.stand_ins) for item in train.items]
     k = params.k or int(np.clip(np.percentile(sizes, 40), SMALLEST_K, LARGEST_DEFAULT_K))
-    network = neural.Network(DGCNN, (len(classes), k, params.dropout), neural.batch_graphs, params)
+    network = neural.Network(DGCNN, (len(classes), k, params.dropout), batch_merged, params)
     return network.fit(train, validation, seed, log)
 
 
 @harness.hookimpl
-def predict(state: neural.Network, items: Sequence[neural.GraphItem]) -> np.ndarray:
+def predict(state: neural.Network, items: Sequence[Merged]) -> np.ndarray:
     return state.predict(items)
 
 
@@ -70,4 +72,4 @@ def save(state: neural.Network) -> dict[str, Any]:
 def load(saved: dict[str, Any], params: Params) -> neural.Network:
     from .network import DGCNN
 
-    return neural.Network.load(DGCNN, neural.batch_graphs, params, saved)
+    return neural.Network.load(DGCNN, batch_merged, params, saved)

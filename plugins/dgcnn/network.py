@@ -1,12 +1,13 @@
 """Four graph convolutions, SortPooling, two Conv1D layers and two dense layers."""
 
-from harness.neural import GraphBatch
-from harness.neural.layers import GraphConvolution, Tensor, keras, sort_pool, tf
+from harness.neural.layers import GraphConvolution, Module, Tensor, keras, sort_pool, tf
+
+from .twins import MergedBatch
 
 UNITS = (128, 128, 128, 3)
 
 
-class DGCNN(keras.Model):
+class DGCNN(Module):
     def __init__(self, classes: int, k: int, dropout: float) -> None:
         super().__init__()
         self.k = k
@@ -22,7 +23,7 @@ class DGCNN(keras.Model):
             keras.layers.Dense(classes),
         ]
 
-    def call(self, graph: GraphBatch, training: bool = False) -> Tensor:
+    def call(self, graph: MergedBatch, training: bool = False) -> Tensor:
         # The first Conv1D sees one node at a time, so it can run before the sort, layer by layer.
         # Then 16 channels are moved instead of 387.
         values, projected = graph.features, []
@@ -30,7 +31,7 @@ class DGCNN(keras.Model):
         for convolution, kernel in zip(self.convolutions, kernels, strict=True):
             values = convolution(values, graph)
             projected.append(values @ kernel)
-        pooled = sort_pool(tf.add_n(projected), values[:, -1], graph.sizes, self.k)
+        pooled = sort_pool(tf.add_n(projected), values[:, -1], graph.stand_ins, graph.sizes, self.k)
         values = tf.nn.relu(pooled + self.per_node.bias)
         for layer in self.head:
             values = layer(values, training=training)

@@ -13,10 +13,10 @@ KINDS = 16
 
 
 class Relations(NamedTuple):
-    """Pairs are sorted by target."""
+    """Pairs are sorted by target, and `fan_in` says how many each node has."""
 
     inputs: neural.Inputs
-    targets: np.ndarray
+    fan_in: np.ndarray
     sources: np.ndarray
     kinds: np.ndarray
 
@@ -24,7 +24,7 @@ class Relations(NamedTuple):
 class RelationBatch(NamedTuple):
     features: np.ndarray
     context: np.ndarray
-    targets: np.ndarray
+    starts: np.ndarray
     sources: np.ndarray
     kinds: np.ndarray
     sizes: np.ndarray
@@ -37,17 +37,16 @@ def relations(cascade: harness.Cascade, time: bool | None, profile: bool | None)
     parts: list[np.ndarray] = [loops, follows, follows[:, ::-1], edges, edges[:, ::-1]]
     pairs, pair_of = np.unique(np.concatenate(parts) @ [size, 1], return_inverse=True)
     kinds = np.bincount(pair_of, np.repeat([0, 1, 2, 4, 8], list(map(len, parts))))
-    columns = *np.divmod(pairs, size), kinds
+    columns = np.bincount(pairs // size), pairs % size, kinds
     return Relations(inputs, *(column.astype(np.int32) for column in columns))
 
 
 def batch_relations(
     items: Sequence[Relations], features: np.ndarray, context: np.ndarray
 ) -> RelationBatch:
-    sizes = np.array([len(item.inputs.rows.values) for item in items], np.int32)
+    sizes = np.array([len(item.fan_in) for item in items], np.int32)
     features, spare = neural.with_filler(features)
-    parts = [(item.targets, item.sources, item.kinds) for item in items]
-    parts.append((spare, spare, 0 * spare))
-    targets, sources, kinds = map(np.concatenate, zip(*parts, strict=True))
-    first = np.repeat(np.r_[0, sizes.cumsum()], [len(part[0]) for part in parts]).astype(np.int32)
-    return RelationBatch(features, context, targets + first, sources + first, kinds, sizes)
+    fan_in = np.concatenate([[0], *(item.fan_in for item in items), np.ones_like(spare)])
+    sources = neural.renumbered([*(item.sources for item in items), spare], sizes)
+    kinds = np.concatenate([*(item.kinds for item in items), np.zeros_like(spare)])
+    return RelationBatch(features, context, fan_in.cumsum(dtype=np.int32), sources, kinds, sizes)

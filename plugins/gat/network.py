@@ -1,11 +1,13 @@
 """Two graph-attention layers, mean pooling and two dense layers, with SELU."""
 
-from harness.neural.layers import Tensor, keras, mean_pool, tf
+from collections.abc import Callable
+
+from harness.neural.layers import Module, Tensor, attend, keras, mean_pool, tf
 
 from .inputs import KINDS, RelationBatch
 
 
-class GAT(keras.Model):
+class GAT(Module):
     def __init__(self, classes: int, units: int) -> None:
         super().__init__()
         self.attentions = [Attention(units), Attention(units)]
@@ -15,12 +17,19 @@ class GAT(keras.Model):
     def call(self, graph: RelationBatch) -> Tensor:
         values = graph.features
         for attention in self.attentions:
-            values = tf.nn.selu(attention(values, graph))
+            values = selu(attention(values, graph))
         pooled = tf.concat([mean_pool(values, graph.sizes), graph.context], axis=1)
         return self.classifier(self.hidden(pooled))
 
 
-class Attention(keras.layers.Layer):
+@tf.custom_gradient
+def selu(values: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+    """TensorFlow's own gradient takes seven passes over the values, and this one takes one."""
+    outputs = tf.nn.selu(values)
+    return outputs, lambda back: tf.raw_ops.SeluGrad(gradients=back, outputs=outputs)
+
+
+class Attention(Module):
     """One head. A pair's score depends on both nodes and on the kind of their relation."""
 
     def __init__(self, units: int) -> None:
@@ -31,15 +40,5 @@ class Attention(keras.layers.Layer):
 
     def call(self, values: Tensor, graph: RelationBatch) -> Tensor:
         messages = self.message(values)
-        as_target, as_source = tf.unstack(self.node_scores(messages), axis=1)
-        scores = tf.nn.leaky_relu(
-            tf.gather(as_target, graph.targets)
-            + tf.gather(as_source, graph.sources)
-            + tf.gather(self.kind_scores * 1.0, graph.kinds)
-        )
-        highest = tf.stop_gradient(tf.math.segment_max(scores, graph.targets))
-        weights = tf.exp(scores - tf.gather(highest, graph.targets))
-        weights /= tf.gather(tf.math.segment_sum(weights, graph.targets), graph.targets)
-        return tf.math.segment_sum(
-            weights[:, None] * tf.gather(messages, graph.sources), graph.targets
-        )
+        terms = self.node_scores(messages), tf.convert_to_tensor(self.kind_scores)
+        return attend(messages, *terms, graph.starts, graph.sources, graph.kinds)

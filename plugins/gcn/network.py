@@ -1,10 +1,10 @@
 """Three graph convolutions, mean pooling and three dense layers."""
 
 from harness.neural import GraphBatch
-from harness.neural.layers import GraphConvolution, Tensor, keras, mean_pool, tf
+from harness.neural.layers import GraphConvolution, Module, Tensor, keras, mean_pool, tf
 
 
-class GCN(keras.Model):
+class GCN(Module):
     def __init__(self, classes: int, dropout: float) -> None:
         super().__init__()
         self.convolutions = [

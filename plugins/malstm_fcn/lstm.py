@@ -5,7 +5,8 @@ from harness.neural.layers import Tensor, keras, tf
 
 def hard_sigmoid(values: Tensor) -> Tensor:
     """Keras 2's, with slope 0.2. Keras 3's has slope 1/6."""
-    return tf.clip_by_value(0.2 * values + 0.5, 0, 1)
+    # This is 0.2x + 0.5 clipped to [0, 1], by the operation with the quickest gradient.
+    return tf.nn.relu6(1.2 * values + 3) * (1 / 6)
 
 
 class AttentionLSTM(keras.layers.Layer):
@@ -41,8 +42,9 @@ class AttentionLSTM(keras.layers.Layer):
                 matches = tf.tanh(keys + (state @ self.query_kernel)[:, None])
                 weights = tf.nn.softmax(tf.reduce_sum(matches * self.score_vector, axis=2))
                 gates += tf.reduce_sum(weights[:, :, None] * rows, axis=1) @ self.context_kernel
-            admit, forget, candidate, emit = tf.split(gates, 4, axis=1)
-            updated = hard_sigmoid(forget) * memory + hard_sigmoid(admit) * tf.tanh(candidate)
-            state = tf.where(keep, hard_sigmoid(emit) * tf.tanh(updated), state)
+            admit, forget, _, emit = tf.split(hard_sigmoid(gates), 4, axis=1)
+            candidate = tf.tanh(gates[:, 2 * self.units : 3 * self.units])
+            updated = forget * memory + admit * candidate
+            state = tf.where(keep, emit * tf.tanh(updated), state)
             memory = tf.where(keep, updated, memory)
         return state

@@ -1,12 +1,12 @@
 """An attention LSTM beside three convolutional blocks, after Karim et al. (2019)."""
 
-from harness.neural.layers import Tensor, keras, tf
+from harness.neural.layers import Module, Tensor, keras, tf
 
 from . import SeriesBatch
 from .lstm import AttentionLSTM
 
 
-class MALSTMFCN(keras.Model):
+class MALSTMFCN(Module):
     def __init__(self, classes: int, units: int, attention: bool, dropout: float) -> None:
         super().__init__()
         self.recurrent = AttentionLSTM(units, attention)
@@ -28,7 +28,7 @@ class MALSTMFCN(keras.Model):
         return self.classifier(tf.concat(branches, axis=1))
 
 
-class Block(keras.layers.Layer):
+class Block(Module):
     """Convolution, batch normalisation and ReLU, then squeeze-and-excite if asked for."""
 
     def __init__(self, filters: int, width: int, excite: bool) -> None:
@@ -44,8 +44,26 @@ class Block(keras.layers.Layer):
         ]
 
     def call(self, values: Tensor, training: bool = False) -> Tensor:
-        values = tf.nn.relu(self.normalisation(self.convolution(values), training=training))
+        values = tf.nn.relu(self._normalised(self.convolution(values), training))
         if not self.gates:
             return values
         squeeze, excite = self.gates
         return values * excite(squeeze(tf.reduce_mean(values, axis=1)))[:, None]
+
+    def _normalised(self, values: Tensor, training: bool) -> Tensor:
+        """Keras 3's layer trains by a dozen passes over the values; the fused operation by few."""
+        layer = self.normalisation
+        if not training:
+            return layer(values)
+        normalised, mean, variance = tf.compat.v1.nn.fused_batch_norm(
+            tf.expand_dims(values, 1),
+            layer.gamma,
+            layer.beta,
+            layer.moving_mean,
+            layer.moving_variance,
+            layer.epsilon,
+            exponential_avg_factor=1 - layer.momentum,
+        )
+        layer.moving_mean.assign(mean)
+        layer.moving_variance.assign(variance)
+        return tf.squeeze(normalised, 1)

@@ -6,10 +6,12 @@ import networkx as nx
 import numpy as np
 import pytest
 from harness_plugins.dgcnn.network import DGCNN
+from harness_plugins.dgcnn.twins import Merged, batch_merged, merge_twins
 from harness_plugins.gat.inputs import batch_relations, relations
-from harness_plugins.gat.network import Attention
+from harness_plugins.gat.network import Attention, selu
 from harness_plugins.gcn.network import GCN
 from harness_plugins.malstm_fcn.lstm import AttentionLSTM
+from harness_plugins.malstm_fcn.network import Block
 from numpy.testing import assert_allclose
 
 import harness
@@ -48,11 +50,14 @@ def test_outputs_equal_stellargraphs(case):
         item(features, edges, case["directed"], case["symmetric"])
         for features, (_, edges) in zip(GOLDEN["features"], GOLDEN["graphs"], strict=True)
     ]
-    network = GCN(3, 0.2) if case["model"] == "gcn" else DGCNN(3, GOLDEN["k"], 0.2)
-    network(tensors(items))
+    network, collate = GCN(3, 0.2), neural.batch_graphs
+    if case["model"] == "dgcnn":
+        network, collate = DGCNN(3, GOLDEN["k"], 0.2), batch_merged
+        items = list(map(merge_twins, items))
+    network(tensors(items, collate))
     network.set_weights(seeded_weights(case["shapes"]))
     for batches in [items], [[each] for each in items]:
-        logits = np.concatenate([network(tensors(b)) for b in batches])
+        logits = np.concatenate([network(tensors(b, collate)) for b in batches])
         assert_allclose(softmax(logits), case["outputs"], atol=1e-5, rtol=0)
     assert np.ptp(case["outputs"], axis=0).max() > 0.01
 
@@ -81,18 +86,41 @@ def test_dropout_and_its_gradient_equal_the_dense_formula():
         assert (a & b).mean() == pytest.approx(0.64, abs=0.015)
 
 
+@pytest.mark.parametrize("symmetric", [False, True])
+@pytest.mark.parametrize("directed", [False, True])
+def test_merging_twins_changes_no_output_and_no_gradient(directed, symmetric):
+    random, graphs = np.random.default_rng(0), []
+    for size in 1, 2, 30, 80:
+        # Few parents, some nodes with none or several, and two kinds of input.
+        pairs = random.integers(0, [min(size, 4), size], (size, 2)).tolist()
+        edges = {(a, b) if random.random() < 0.8 else (b, a) for a, b in pairs if a != b}
+        features = random.normal(size=(2, 9))[random.integers(0, 2, size)]
+        graphs.append(item(features, sorted(edges), directed, symmetric))
+    merged = list(map(merge_twins, graphs))
+    assert len(merged[-1].kept) < 60
+    every_node = [np.arange(len(graph.fan_out), dtype=np.int32) for graph in graphs]
+    whole = [Merged(*graph, nodes, nodes) for graph, nodes in zip(graphs, every_node, strict=True)]
+    network, outcomes = DGCNN(3, 40, 0.0), []
+    for items in merged, whole:
+        with tf.GradientTape() as tape:
+            logits = network(tensors(items, batch_merged))
+        outcomes.append([logits, *tape.gradient(logits, network.trainable_variables)])
+    for ours, expected in zip(*outcomes, strict=True):
+        assert_allclose(ours, expected, atol=1e-4)
+
+
 def test_sort_pooling_puts_negative_keys_before_padding_and_ties_in_retweet_order():
     keys = tf.constant([-2.0, -1, 5, 7, 5, 5])
-    pooled = sort_pool(tf.range(1.0, 7)[:, None], keys, tf.constant([2, 4]), 3)
+    pooled = sort_pool(tf.range(1.0, 7)[:, None], keys, tf.range(6), tf.constant([2, 4]), 3)
     assert pooled.numpy()[..., 0].tolist() == [[2, 1, 0], [4, 3, 5]]
 
 
 def test_adam_decays_per_step_and_can_be_cut():
-    weight, optimizer = keras.Variable(1.0), DecayingAdam(0.001, 0.01)
+    weight = keras.Variable(1.0)
+    optimizer = DecayingAdam([weight], 0.01)
     for rate, expected in (0.001, 0.990426), (0.0001, 0.989554):
-        optimizer.learning_rate = rate
         for _ in range(10):
-            optimizer.apply([2 * weight], [weight])
+            optimizer.apply([2 * weight], rate)
         assert float(weight) == pytest.approx(expected, abs=1e-6)
 
 
@@ -141,7 +169,18 @@ def test_attention_lstm_follows_its_equations():
     assert_allclose(layer(rows[None])[0], h, atol=1e-5)
 
 
-def test_graph_attention_equals_the_dense_formula():
+def test_fused_batch_normalisation_equals_keras():
+    values = tf.constant(np.random.default_rng(0).normal(3, 2, (64, 16, 4)), tf.float32)
+    block, plain = Block(5, 3, excite=False), keras.layers.BatchNormalization()
+    block(values)
+    for training in True, True, False:
+        expected = tf.nn.relu(plain(block.convolution(values), training=training))
+        # The fused operation, like Keras 2, tracks the unbiased variance: n / (n - 1) more.
+        assert_allclose(block(values, training=training), expected, atol=1e-4, rtol=1e-3)
+    assert_allclose(block.normalisation.get_weights(), plain.get_weights(), atol=1e-3)
+
+
+def test_graph_attention_and_its_gradient_equal_the_dense_formula():
     graph = relations(cascade_of(4, [(0, 1), (1, 2), (2, 1)]), None, None)
     layer, batch = Attention(5), tensors([graph], batch_relations)
     layer(batch.features, batch)
@@ -149,11 +188,19 @@ def test_graph_attention_equals_the_dense_formula():
     sent = np.zeros((4, 4), int)
     sent[[0, 1, 2], [1, 2, 1]] = 1
     kinds = sent.T + 2 * sent + 4 * sent + 8 * sent.T
-    messages = layer.message(batch.features).numpy()
-    own, theirs = layer.node_scores(messages).numpy().T
-    scores = own[:, None] + theirs + layer.kind_scores.numpy()[kinds]
-    scores = np.where(kinds + np.eye(4), np.maximum(scores, 0.2 * scores), -np.inf)
-    assert_allclose(layer(batch.features, batch), softmax(scores) @ messages, atol=1e-5)
+    with tf.GradientTape(persistent=True) as tape:
+        messages = layer.message(batch.features)
+        own, theirs = tf.unstack(layer.node_scores(messages), axis=1)
+        scores = own[:, None] + theirs + tf.gather(layer.kind_scores * 1.0, kinds)
+        scores = tf.where(kinds + np.eye(4) > 0, tf.maximum(scores, 0.2 * scores), -np.inf)
+        dense = tf.nn.selu(tf.nn.softmax(scores) @ messages)
+        ours = selu(layer(batch.features, batch))
+    assert_allclose(ours, dense, atol=1e-5)
+    upstream = tf.constant(np.random.default_rng(0).normal(size=(4, 5)), tf.float32)
+    for weight in layer.weights:
+        found, expected = (tape.gradient(each, weight, upstream) for each in (ours, dense))
+        assert_allclose(found, expected := tf.convert_to_tensor(expected), atol=1e-4)
+        assert np.abs(expected).max() > 1e-3
 
 
 @pytest.mark.parametrize("name", ["gcn", "dgcnn", "malstm_fcn", "gat"])
