@@ -10,12 +10,18 @@ from harness.plugin.finding import find
 from harness.plugin.importing import load_plugin
 from harness.splits.experiment import Experiment
 
+MOST_EPOCHS, FEWEST_EPOCHS, ENOUGH_SECONDS = 12, 3, 3
+
+
+def log(**_: float) -> bool:
+    """Ends the fit once there is enough to go by. The first epoch, which traces, is not timed."""
+    ends.append(time.perf_counter())
+    return len(ends) > FEWEST_EPOCHS and ends[-1] - ends[0] > ENOUGH_SECONDS
+
+
 dataset, name = harness.load(sys.argv[1]), sys.argv[2]
-params = {"epochs": int(sys.argv[3]), "patience": 1_000} | (
-    {"units": 8} if name == "malstm_fcn" else {}
-)
 plugin = load_plugin(find(name))
-settled = plugin.params(**params)
+settled = plugin.params(epochs=MOST_EPOCHS, patience=MOST_EPOCHS)
 items = plugin.call("featurize", cascades=dataset.cascades, params=settled)
 fold = Experiment(harness.Spec.of({}, data=dataset)).folds[0]
 examples = harness.Examples(tuple(items), dataset.labels, np.arange(len(dataset.ids)))
@@ -27,6 +33,6 @@ plugin.call(
     classes=dataset.classes,
     params=settled,
     seed=0,
-    log=lambda **_: ends.append(time.perf_counter()),
+    log=log,
 )
 print(np.median(np.diff(ends)))

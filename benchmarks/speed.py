@@ -1,6 +1,6 @@
 """Time the harness beside the paper's stack and the fastest peers, in one run.
 
-python -m benchmarks.speed mediaeval.zip [--only features epochs commands]
+python -m benchmarks.speed mediaeval.zip [--only features epochs onednn commands search]
 """
 
 import argparse
@@ -20,6 +20,11 @@ from .environments import python_of
 from .measure import cold, command, epoch_on_every_core, row, seconds
 
 EPOCHS, SNAPSHOTS, UNITS = 20, 16, 8
+PROCESSORS: dict[str, dict[str, object]] = {
+    "this processor": {},
+    "oneDNN held to AVX2": {"ONEDNN_MAX_CPU_ISA": "AVX2"},
+    "held to AVX2 and off": {"ONEDNN_MAX_CPU_ISA": "AVX2", "TF_ENABLE_ONEDNN_OPTS": 0},
+}
 
 
 def export(dataset: harness.Dataset, path: Path) -> None:
@@ -64,15 +69,31 @@ def time_features(data: Path, exported: Path, sample: int) -> None:
     )
 
 
+def our_epoch(data: Path, model: str, **variables: object) -> float:
+    settings = (f"{key}={value}" for key, value in {**WORKER_ENVIRONMENT, **variables}.items())
+    return epoch_on_every_core(
+        "env", *settings, sys.executable, "-m", "benchmarks.epochs", data, model
+    )
+
+
+def time_onednn(data: Path, exported: Path, sample: int) -> None:
+    for model in "gcn", "dgcnn", "gat", "malstm_fcn":
+        for processor, variables in PROCESSORS.items():
+            row(f"{model} epoch, {processor}", our_epoch(data, model, **variables))
+
+
+def time_search(data: Path, exported: Path, sample: int) -> None:
+    """A default evaluation, which chooses the LSTM's units in each fold."""
+    cold("evaluate", "--plugin=malstm_fcn", "--folds=2", "--set=epochs=1", "--set=units=8")
+    ours = cold("evaluate", "--plugin=malstm_fcn", "--data", data, "--json")
+    result = json.loads(ours.output)["results"][0]
+    scores = f"AUC {result['auc']:.3f}, MCC {result['mcc']:.3f}"
+    row("evaluate malstm_fcn, default settings", ours.seconds, "", "", scores)
+
+
 def time_epochs(data: Path, exported: Path, sample: int) -> None:
-    for model in "gcn", "dgcnn", "malstm_fcn":
-        settings = (f"{key}={value}" for key, value in WORKER_ENVIRONMENT.items())
-        ours = epoch_on_every_core(
-            "env", *settings, sys.executable, "-m", "benchmarks.epochs", data, model, 12
-        )
-        if model == "malstm_fcn":
-            row(f"{model} epoch", ours)
-            continue
+    for model in "gcn", "dgcnn":
+        ours = our_epoch(data, model)
         theirs = epoch_on_every_core(
             python_of("peers"), "-m", "benchmarks.peers.pyg_epochs", exported, model
         )
@@ -105,7 +126,13 @@ def time_commands(data: Path, exported: Path, sample: int) -> None:
 
 
 def main() -> None:
-    parts = {"features": time_features, "epochs": time_epochs, "commands": time_commands}
+    parts = {
+        "features": time_features,
+        "epochs": time_epochs,
+        "onednn": time_onednn,
+        "commands": time_commands,
+        "search": time_search,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
