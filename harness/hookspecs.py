@@ -38,12 +38,13 @@ class ModelHooks:
         classes: tuple[str, ...],
         params: Any,
         seed: int,
-        log: Callable[..., None],
+        log: Callable[..., bool],
     ) -> Any:
         """Learn from `train` and return the trained state, which may be any object but None.
 
         Use `validation` for early stopping, not for training. `log(loss=0.7)` adds a point to a
-        training curve.
+        training curve. It returns whether `validation_loss` has fallen behind that of another
+        candidate of the plugin's `GRID`, in which case training may as well stop.
         """
 
     @hookspec(firstresult=True)

@@ -93,10 +93,15 @@ class _Isolated:
         return [replace(i, maker=self._featurizer) if type(i) is _Sealed else i for i in items]
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
         process = _Process(self._model)
-        curves, chosen = process.call(_Guest.fit, train, validation, tuple(classes), seed)
+        curves, chosen = process.call(_Guest.fit, train, validation, tuple(classes), seed, pace)
         return Fitted(self, process, tuple(classes), int(seed), curves, chosen)
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats:
@@ -131,9 +136,9 @@ class _Guest:
         return outline(pickle.loads(sealed.pickled))
 
     @staticmethod
-    def fit(train: Examples, validation: Examples, classes: Sequence[str], seed: int) -> Any:
+    def fit(train: Examples, validation: Examples, *arguments: Any) -> Any:
         parts = (replace(each, items=_opened(each.items)) for each in (train, validation))
-        _Guest.state = _Guest.learner.fit(next(parts), next(parts), classes, seed)
+        _Guest.state = _Guest.learner.fit(next(parts), next(parts), *arguments)
         return _Guest.state.curves, _Guest.state.chosen
 
     @staticmethod

@@ -14,6 +14,7 @@ from ..plugin.examples import Examples, freeze
 from ..plugin.importing import load_plugin
 from ..running.seeding import rewind_generators, seeded
 from .model import AnyModel, Model
+from .search import RACED_CURVE, is_behind
 from .state import Fitted, Learner, Saved, as_plain
 
 _FEATURE_SEED = 0
@@ -77,14 +78,20 @@ class PluginLearner:
         return items
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
         curves: dict[str, list[float]] = {}
         chosen: dict[str, str] = {}
 
-        def log(**points: float) -> None:
+        def log(**points: float) -> bool:
             for name, value in points.items():
                 curves.setdefault(name, []).append(float(value))
+            return is_behind(curves.get(RACED_CURVE, []), pace)
 
         for child in self._children:
             child.forget()

@@ -76,13 +76,15 @@ class _Builder:
         candidates = [self.build(origin, "", (), params | choice) for choice in choices]
         applied = {key: value for key, value in params.items() if key in self.applied}
         spec = replace(self.spec, plugin=origin.given, params=applied, grid=own)
-        return Configured(self.search(candidates, choices), spec)
+        return Configured(self.search(candidates, choices, races=False), spec)
 
-    def search(self, candidates: list[AnyModel], choices: list[dict[str, Any]]) -> AnyModel:
+    def search(
+        self, candidates: list[AnyModel], choices: list[dict[str, Any]], races: bool
+    ) -> AnyModel:
         if len(candidates) == 1:
             return candidates[0]
         named = tuple(dict(Spec(params=choice).plain().params) for choice in choices)
-        return Search(tuple(candidates), named, self.spec.inner_folds)
+        return Search(tuple(candidates), named, self.spec.inner_folds, races)
 
     def build(
         self, origin: Origin, role: str, outer: Address, settings: dict[str, Any]
@@ -95,7 +97,7 @@ class _Builder:
         values = self.values_for(address, settings)
         choices = _combinations({k: v for k, v in plugin.grid.items() if k not in values})
         models = [self.model(address, values | choice, settings) for choice in choices]
-        return self.search(models, choices)
+        return self.search(models, choices, races=not self.spec.inner_folds)
 
     def values_for(self, address: Address, settings: dict[str, Any]) -> dict[str, Any]:
         plugin, role = address[-1]

@@ -69,6 +69,9 @@ class Search:
     choices: tuple[dict[str, Any], ...]
     inner_folds: int
     """0 to judge on the validation part."""
+    races: bool = False
+    """Whether a candidate that falls behind may stop early. Only a plugin's own `GRID` does: in a
+    user's grid, of learning rates for instance, a slow starter may well be the best."""
 
     @property
     def plugin(self) -> Description:
@@ -79,7 +82,8 @@ class Search:
             yield from candidate.plugins()
 
     def key(self, features_only: bool = False) -> str:
-        rule = None if features_only else (self.inner_folds, list(map(typed, self.choices)))
+        choices = list(map(typed, self.choices))
+        rule = None if features_only else (self.inner_folds, self.races, choices)
         return cache.digest([each.key(features_only) for each in self.candidates], rule)
 
     def describe(self) -> dict[str, Any]:

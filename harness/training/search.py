@@ -12,6 +12,16 @@ from ..typed import typed
 from .model import AnyModel, Search
 from .state import Fitted, Learner, Saved, as_plain
 
+RACED_CURVE = "validation_loss"
+_FAIR_START = 8
+"""Epochs that every candidate gets."""
+
+
+def is_behind(losses: Sequence[float], pace: Sequence[float]) -> bool:
+    """Whether a candidate has done no better than the leader had after as many epochs."""
+    epochs = len(losses)
+    return bool(pace) and epochs >= _FAIR_START and min(losses) >= min(pace[:epochs])
+
 
 class SearchLearner:
     """The candidate with the lowest log loss wins: MCC is too coarse on a few dozen cascades."""
@@ -30,11 +40,16 @@ class SearchLearner:
         return list(zip(*(shared[key] for key in keys), strict=True))
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
-        def fit_one(index: int, examples: Examples) -> Fitted:
+        def fit_one(index: int, examples: Examples, pace: Sequence[float] = ()) -> Fitted:
             return self._candidates[index].fit(
-                examples.part(index), validation.part(index), classes, seed
+                examples.part(index), validation.part(index), classes, seed, pace
             )
 
         trials = [(train, validation)]
@@ -45,8 +60,9 @@ class SearchLearner:
         best: tuple[float, int, Fitted] | None = None
         for index, candidate in enumerate(self._candidates):
             predictions = []
+            pace = best[2].curves.get(RACED_CURVE, []) if best and self._search.races else []
             for part, held in trials:
-                fitted = fit_one(index, part)
+                fitted = fit_one(index, part, pace)
                 predictions.append(candidate.predict(fitted, held.part(index).items))
             loss = _log_loss(truth, np.concatenate(predictions))
             if best is None or loss < best[0]:

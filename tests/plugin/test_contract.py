@@ -232,6 +232,42 @@ def test_a_grid_chooses_the_value_that_predicts_best(small, inner_folds):
     assert np.allclose(probabilities(result)[:, 2], 0.6)
 
 
+@pytest.mark.parametrize(
+    ("settings", "epochs"),
+    [
+        ({}, {"steady": 30, "slow": 8, "fading": 21, "best": 30}),
+        ({"inner_folds": 2}, dict.fromkeys(["steady", "slow", "fading", "best"], 30)),
+        ({"grid": {"kind": ["steady", "slow", "best"]}}, {"steady": 30, "slow": 30, "best": 30}),
+    ],
+)
+def test_only_a_plugins_own_grid_stops_candidates_that_fall_behind(small, settings, epochs):
+    class Params(harness.Params):
+        kind: str = ""
+
+    def fit(params, log):
+        steady = np.linspace(1, 0.5, 30)
+        losses = {"steady": steady, "slow": steady + 0.1, "best": steady - 0.1}
+        losses["fading"] = np.full(30, steady[20])
+        for epoch, loss in enumerate(losses[params.kind], 1):  # noqa: B007
+            if log(validation_loss=loss):
+                break
+        with (tally / params.kind).open("a") as file:
+            print(epoch, file=file)
+        return loss
+
+    def predict(state, items):
+        majority = (1.2 - state) / 3
+        return [[(1 - majority) / 2] * 2 + [majority]] * len(items)
+
+    (tally := Path("tally").resolve()).mkdir()
+    racer = plugin(Params=Params, fit=fit, predict=predict, GRID={"kind": list(epochs)})
+    (result,) = evaluate(racer, small, folds=2, **settings)
+    assert [fold.chosen for fold in result.folds] == [{"kind": "best"}] * 2
+    assert {kind: set((tally / kind).read_text().split()) for kind in epochs} == {
+        kind: {str(count)} for kind, count in epochs.items()
+    }
+
+
 def test_the_papers_unit_search_is_the_default_and_can_be_fixed():
     assert models(["malstm_fcn"])[0].describe()["units"] == {"grid": [8, 16, 32]}
     assert models(["malstm_fcn"], units=4)[0].describe()["units"] == 4
