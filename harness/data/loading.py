@@ -10,6 +10,7 @@ from ..errors import InputError, some
 from ..files import StrPath
 from ..spec import Spec
 from ..typed import feature_names
+from . import remembering
 from .dataset import Dataset
 from .readers import post_table, third_party, three_tables, twitter, wico
 from .reading import Reading
@@ -55,6 +56,9 @@ def load(
 def _read(path: Path, reading: Reading) -> Dataset:
     if not path.exists():
         raise InputError(f"{path} does not exist")
+    key = remembering.archive_key(path, reading)
+    if key and (remembered := remembering.recall(key)):
+        return remembered
     with open_source(path) as source:
         readers = [reader for reader in _readers(source) if reader.recognises(source)]
         if len(readers) > 1:
@@ -62,6 +66,9 @@ def _read(path: Path, reading: Reading) -> Dataset:
             raise InputError(f"{path} holds more than one dataset ({formats}); give just one")
         if readers:
             dataset: Dataset = readers[0].read(source, reading)
+            # The file may have been replaced meanwhile.
+            if key and key == remembering.archive_key(path, reading):
+                remembering.remember(key, dataset)
             return dataset
         if (other := third_party.read(path)) is not None:
             return other

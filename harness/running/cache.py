@@ -1,4 +1,4 @@
-"""The private, disposable cache of features and finished folds. Its failures stop nothing."""
+"""The private, disposable cache of datasets, features and folds. Its failures stop nothing."""
 
 import hashlib
 import os
@@ -54,7 +54,8 @@ def read(section: str, key: str) -> bytes | None:
     return None
 
 
-def write(section: str, key: str, data: bytes) -> None:
+def write(section: str, key: str, data: bytes, quietly: bool = False) -> None:
+    """`quietly` is for an entry that resuming does not need."""
     path = folder() / section / key
     # If the new entry cannot be written, an older one must not pass for it.
     with suppress(OSError):
@@ -66,7 +67,8 @@ def write(section: str, key: str, data: bytes) -> None:
     try:
         write_atomically(path, zlib.crc32(data).to_bytes(4), data)
     except (InputError, OSError) as error:
-        _warn_once(folder(), str(error).rpartition(": ")[2])
+        if not quietly:
+            _warn_once(folder(), str(error).rpartition(": ")[2])
 
 
 @cache

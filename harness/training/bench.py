@@ -10,6 +10,7 @@ from ..data.cascade import Cascade, Floats, Integers
 from ..data.simulator import simulate
 from ..errors import PluginError
 from ..mediaeval.tasks import Task
+from ..running.local import Pool
 from ..spec import Spec
 from ..splits.assignment import subsample
 from ..splits.experiment import Experiment
@@ -68,6 +69,17 @@ class Bench:
         started = start_fit(self.run, fit, *features or self.features.packed)
         outcome: jobs.Outcome = self.run.finish(started)
         return outcome
+
+    @cached_property
+    def debut(self) -> tuple[Floats, list[str]]:
+        """See `jobs.debut`. A stateless plugin's later fits share this process and its imports."""
+        fit, features = plan_fit(self.task, self.fold, [self.fold.test]), self.features.packed
+        pool = self.run.runner.local
+        assert isinstance(pool, Pool)
+        pool.close_idle()
+        started = self.run.start(jobs.debut, self.cascades, fit, bulk=features)
+        probabilities, reads = self.run.finish(started)
+        return probabilities, reads
 
     @cached_property
     def _first(self) -> list[Floats]:

@@ -15,7 +15,6 @@ from ..metrics import Predictions, score
 from ..spec import TAKEN_BY, Spec, takes
 from . import jobs
 from .bench import SINGLES, Bench, small_experiment
-from .fitting import plan_fit, start_fit
 from .runner import ModelRunner, Runner
 
 SETTINGS = TAKEN_BY["check"]
@@ -51,14 +50,13 @@ def hook_signatures(bench: Bench) -> None:
 def reads_only_its_arguments(bench: Bench) -> None:
     """A plugin that declares SELF_CONTAINED reads no file and no environment variable."""
     if bench.run.model.plugin.self_contained:
-        fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
-        found = bench.run.finish(bench.run.start(jobs.outside_reads, bench.cascades, fit))
+        _, found = bench.debut
         _require(not found, f"it declares SELF_CONTAINED, but reads {', '.join(found)}")
 
 
 def output_shape(bench: Bench) -> None:
     """There is one picklable item per cascade, and one row of probabilities per item."""
-    bench.fit(batches=[bench.fold.test, bench.fold.test[:1]])
+    _ = bench.expected, bench.one_at_a_time
 
 
 def repeatable(bench: Bench) -> None:
@@ -71,11 +69,10 @@ def repeatable(bench: Bench) -> None:
 def keeps_no_state(bench: Bench) -> None:
     """A plugin that declares STATELESS is not changed by its earlier fits."""
     if bench.run.model.plugin.stateless:
+        fresh, _ = bench.debut
         bench.fit(fold=bench.experiment.folds[1])
-        fit = plan_fit(bench.task, bench.fold, [bench.fold.test])
-        fresh = start_fit(bench.run, fit, *bench.features.packed, fresh=True)
         _require_same(
-            bench.run.finish(fresh).probabilities,
+            fresh,
             bench.fit().probabilities,
             "it declares STATELESS, but predicts differently after another fit",
         )
@@ -162,10 +159,11 @@ CHECKS: dict[str, Callable[[Bench], None]] = {
     function.__name__: function
     for function in (
         hook_signatures,
+        # These two begin a new process, which is cheapest before any other has fitted.
         reads_only_its_arguments,
+        keeps_no_state,
         output_shape,
         repeatable,
-        keeps_no_state,
         order_independent,
         batch_independent,
         featurize_learns_nothing,

@@ -14,11 +14,11 @@ from ..files import shareable
 from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
 from ..running import watching
+from ..running.packing import pack, unpack
 from . import leaks
 from .assembly import assemble
 from .model import AnyModel
 from .outline import outline
-from .packing import pack, unpack
 from .state import Learner, Saved
 
 
@@ -112,14 +112,21 @@ def predict(
     return [learner.predict(pickle.loads(state), _unpacked(learner, [each])) for each in features]
 
 
-def outside_reads(model: AnyModel, cascades: Sequence[Cascade], fit: Fit) -> list[str]:
-    """What it reads as it loads, featurizes, fits and predicts. Must be a worker's first job."""
+def debut(
+    model: AnyModel, cascades: Sequence[Cascade], fit: Fit, *features: bytes | mmap
+) -> tuple[Floats, list[str]]:
+    """As a worker's first job: the probabilities of a fit that nothing came before, and what the
+    plugin reads as it loads, fits, predicts and featurizes."""
+    began = time.time()
     watching.watch_files()
     with watching.variables_read() as variables:
-        own = fit_and_predict(model, fit, featurize(model, cascades, False, ())[0]).files
+        probabilities = fit_and_predict(model, fit, *features).probabilities
+        featurize(model, cascades, False, ())
+    own = leaks.files_of_this_fit(model.plugin.name, fit.first_fit_began, began)
     files = (each.path for each in watching.opened if each.how == "read" and each.path not in own)
     found = [f"the file {shareable(path)}" for path in files]
-    return list(dict.fromkeys(found + [f"the variable {name}" for name in variables]))
+    found += (f"the variable {name}" for name in variables)
+    return probabilities, list(dict.fromkeys(found))
 
 
 def _packed(learner: Learner, items: Sequence[Any]) -> bytes:

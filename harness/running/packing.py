@@ -1,4 +1,4 @@
-"""Items as bytes, laid out so that a worker can use their arrays where they lie.
+"""Items as bytes, laid out so that their arrays can be used where they lie.
 
 The layout is the numbers of all arrays, then a pickle of everything else, then where that starts.
 Pickle's own out-of-band buffers would cost more memory than a small array holds.

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from scipy.sparse import csr_array
 
+from harness.running.packing import pack, unpack
 from harness.running.sharing import share
-from harness.training.packing import pack, unpack
 
 VIEWS = [lambda a: a, lambda a: a.T, lambda a: a[::2] if a.ndim else a]
 ANY_ARRAY = arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0))
