@@ -31,6 +31,8 @@ def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
     cascades, counts = dataset.cascades, np.bincount(dataset.labels)
     sizes = [cascade.size for cascade in cascades] or [0]
     accounts = np.concatenate([cascade.accounts for cascade in cascades] or [dataset.labels])
+    # Asking for counts makes NumPy sort, which is many times faster here than its hash table.
+    distinct_accounts = len(np.unique(accounts, return_counts=True)[1])
     sources = len({int(cascade.accounts[0]) for cascade in cascades})
     articles = 0 if dataset.has_authors else sources
     split: dict[str, Any]
@@ -50,7 +52,7 @@ def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
         "classes": dict(zip(dataset.classes, counts.tolist(), strict=True)),
         "nodes": sum(sizes),
         "sizes": {"smallest": min(sizes), "median": float(np.median(sizes)), "largest": max(sizes)},
-        "accounts": len(np.unique(accounts)) - articles if dataset.has_accounts else 0,
+        "accounts": distinct_accounts - articles if dataset.has_accounts else 0,
         "authors": sources - articles,
         "edges": sum(len(cascade.follows) for cascade in cascades),
         "prune": dataset.prune,

@@ -1,7 +1,7 @@
 """Which cascades are related, and so must stay on one side of a split."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -108,8 +108,13 @@ def _given_groups(dataset: Dataset, groups: Any) -> list[str]:
 def twin_sets(*datasets: Dataset) -> list[list[int]]:
     """Labelled rows with the same accounts at the same times, counted through all the datasets."""
     rows: defaultdict[object, list[int]] = defaultdict(list)
-    cascades = (cascade for each in datasets for cascade in each.whole.cascades)
+    cascades = [cascade for each in datasets for cascade in each.whole.cascades]
+    # Twins have equal sums, which are far quicker to find than digests.
+    sums = [int(cascade.accounts.sum()) for cascade in cascades]
+    copies = Counter(sums)
     for row, (cascade, start) in enumerate(zip(cascades, starts_of(*datasets), strict=True)):
+        if copies[sums[row]] == 1:
+            continue
         # So few posts can coincide, which would tie two events together.
         may_coincide = cascade.size <= 3 and not np.isnan(start)
         rows[twin_digest(cascade), may_coincide and start].append(row)

@@ -17,7 +17,9 @@ class Accounts:
         self._authors = account[np.cumsum([0, *sizes[:-1]])]
         pairs = np.sort(np.repeat(np.arange(len(sizes)), sizes) * len(self._keys) + account)
         distinct = pairs[np.r_[True, pairs[1:] != pairs[:-1]]]
-        self._row, self._account = np.divmod(distinct, len(self._keys))
+        # The distinct accounts of one row after another, and how many each row has.
+        row, self._account = np.divmod(distinct, len(self._keys))
+        self._counts = np.bincount(row)
 
     def of(self, rows: Integers) -> Integers:
         """The sorted keys of the accounts in these rows."""
@@ -25,21 +27,30 @@ class Accounts:
 
     def among(self, keys: Integers) -> Integers:
         """For every row, how many of its accounts have one of these keys."""
-        return self._count(np.isin(self._keys, keys, assume_unique=True))
+        is_known = np.isin(self._keys, keys, assume_unique=True)
+        return self._count(is_known, np.arange(len(self._counts)))
 
     def known(self, training: Integers, asked: Integers) -> Integers:
         """For each asked row, how many of its accounts the training rows hold."""
-        return self._count(self._met_in(training))[asked]
+        return self._count(self._met_in(training), asked)
 
     def known_authors(self, training: Integers, asked: Integers) -> np.ndarray:
         """For each asked row, whether its author wrote one of the training rows."""
         return np.isin(self._authors[asked], self._authors[training])
 
-    def _met_in(self, rows: Integers) -> np.ndarray:
-        chosen, met = np.zeros(len(self._authors), bool), np.zeros(len(self._keys), bool)
+    def _accounts_in(self, rows: Integers) -> Integers:
+        """In ascending order of row."""
+        chosen = np.zeros(len(self._counts), bool)
         chosen[rows] = True
-        met[self._account[chosen[self._row]]] = True
+        return self._account[chosen.repeat(self._counts)]
+
+    def _met_in(self, rows: Integers) -> np.ndarray:
+        met = np.zeros(len(self._keys), bool)
+        met[self._accounts_in(rows)] = True
         return met
 
-    def _count(self, is_known: np.ndarray) -> Integers:
-        return np.bincount(self._row[is_known[self._account]], minlength=len(self._authors))
+    def _count(self, is_known: np.ndarray, rows: Integers) -> Integers:
+        ascending, place = np.unique(rows, return_inverse=True)
+        counts = self._counts[ascending]
+        found = is_known[self._accounts_in(ascending)]
+        return np.add.reduceat(found, counts.cumsum() - counts, dtype=np.int64)[place]
