@@ -54,8 +54,9 @@ class _Loader(SourceFileLoader):
         self._home = home
 
     def get_code(self, fullname: str) -> CodeType:
-        module = pinned.get(self._home, {}).get(fullname)
-        module = module or Module(self.path, Path(self.path).read_bytes())
+        pin = pinned.get(self._home, {}).get(fullname)
+        # A pin may have another machine's path, and the plugin's frames are known by this one's.
+        module = Module(self.path, pin.text if pin else Path(self.path).read_bytes())
         used.setdefault(self._home, {})[fullname] = module
         return self.source_to_code(module.text, self.path)
 

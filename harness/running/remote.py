@@ -1,5 +1,6 @@
 """A job on a Dask worker, which hands it to a worker process as the client would."""
 
+import os
 import pickle
 import platform
 import tempfile
@@ -10,15 +11,28 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import NamedTuple
 
+from ..errors import PluginError
 from . import code, libraries
 from .backend import Job
 from .cache import digest
 from .local import Pool
-
-Files = dict[str, bytes]
+from .serving import Reply
 
 _DASK_DECIDES = 1_024
+_WHAT_TRAVELS = (
+    "It ran on a Dask worker, which is sent no file but the plugin's code and, if the plugin is "
+    "given as a folder, what lies inside its package."
+)
+
+
+class File(NamedTuple):
+    data: bytes
+    modified: float
+
+
+Files = dict[str, File]
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,7 @@ def files_to_send(folder: str, packages: Collection[str]) -> Files:
         files += package.rglob("*" if is_own else "*.py")
     names = (file.relative_to(root) for file in files if file.is_file())
     return {
-        name.as_posix(): (root / name).read_bytes()
+        name.as_posix(): File((root / name).read_bytes(), (root / name).stat().st_mtime)
         for name in names
         if not any(part == "__pycache__" or part.startswith(".") for part in name.parts)
     }
@@ -72,11 +86,14 @@ class _Visit:
     scratch: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
 
     def unpack(self, files: Files) -> str:
-        folder = Path(self.scratch.name) / digest(sorted(files.items()))
-        for name, data in files.items():
-            if not (folder / name).exists():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(data)
+        contents = (part for name in sorted(files) for part in (name, files[name].data))
+        folder = Path(self.scratch.name) / digest(*contents)
+        for name, file in files.items():
+            if not (path := folder / name).exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(file.data)
+                # A file written since the first fit began would pass for a checkpoint.
+                os.utime(path, (file.modified, file.modified))
         return str(folder)
 
 
@@ -110,4 +127,10 @@ def receive(message: bytes | str, *bulk: bytes) -> bytes | str:
         moved = {folder: visit.unpack(files) for folder, files in parcel.folders.items()}
     arguments = moved, job.function, *job.arguments
     job = replace(job, function=code.call_with_moved, arguments=arguments, bulk=bulk)
-    return pickle.dumps(visit.pool.run(job))
+    return pickle.dumps(_explained(visit.pool.run(job)))
+
+
+def _explained(reply: Reply) -> Reply:
+    if isinstance(reply.value, PluginError) and FileNotFoundError.__name__ in str(reply.value):
+        return replace(reply, value=PluginError(f"{reply.value}\n{_WHAT_TRAVELS}"))
+    return reply

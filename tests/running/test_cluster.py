@@ -101,9 +101,28 @@ def test_a_plugin_travels_with_its_helpers_and_data(cluster, small, monkeypatch)
     time.sleep(knob.PAUSE * float(Path(__file__).with_name("scale.txt").read_text()))
 """
     source = PLUGIN_FILE.replace("    time.sleep(params.pause)\n", late)
-    write_files("client", {"box/__init__.py": source, "box/scale.txt": "1", "knob.py": "PAUSE = 0"})
+    # Long enough to be a checkpoint, which it must not be taken for.
+    scale = "1." + "0" * 100
+    write_files("client", {"box/__init__.py": source, "box/scale.txt": scale, "knob.py": "PAUSE=0"})
     (remote,) = evaluate("client/box", small, scheduler=cluster[0])
     assert_equals_local(remote, monkeypatch, "client/box", small)
+
+
+def test_a_file_that_stays_behind_is_explained(cluster, small):
+    write_files(".", {"weights.txt": "1"})
+    reading = "Path(__file__).with_name('weights.txt').read_text()"
+    path = write_plugin(old="time.sleep(params.pause)", new=reading)
+    with pytest.raises(harness.PluginError, match=r"(?s)weights\.txt.*inside its package"):
+        evaluate(path, small, scheduler=cluster[0])
+
+
+def test_reading_an_earlier_fits_checkpoint_is_refused(cluster, small):
+    steps = (
+        "np.load('best.npy') if os.path.exists('best.npy') else np.save('best.npy', train.labels)"
+    )
+    path = write_plugin(old="time.sleep(params.pause)", new=f"{steps}; time.sleep(0.02)")
+    with pytest.raises(harness.PluginError, match=r"read best\.npy, which changes from fit to fit"):
+        evaluate(path, small, scheduler=cluster[0])
 
 
 @pytest.mark.parametrize("name", ["outsider", "stranger"])
