@@ -39,7 +39,8 @@ class Cluster:
         except TimeoutError:
             self._client.close()
             raise InputError(f"the Dask scheduler at {address} has no workers") from None
-        self.capacity = sum(self._client.nthreads().values())
+        # Workers may join at any time, so fits can never count on running one after another.
+        self.capacity = max(2, sum(self._client.nthreads().values()))
         self._command = secrets.token_hex(8)
         self._threads = ThreadPoolExecutor(_MOST_JOBS_IN_FLIGHT)
         self._closed = threading.Event()
