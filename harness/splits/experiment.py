@@ -18,7 +18,16 @@ from .given import given_divisions
 from .groups import number_groups, relation, starts_of, twin_sets
 from .known import Accounts
 from .labelling import labelled_data, load_like
-from .splitters import ByTime, CrossValidation, Division, Given, Metadata, Splitter, moment
+from .splitters import (
+    AcrossDatasets,
+    ByTime,
+    CrossValidation,
+    Division,
+    Given,
+    Metadata,
+    Repeats,
+    Splitter,
+)
 
 
 class Experiment:
@@ -35,13 +44,12 @@ class Experiment:
         self.ids = tuple(key for each in self.datasets for key in each.ids)
         own_task = replace(self.task, labels=self.task.labels[: len(self.dataset.ids)])
         self.relation = relation(self.dataset, own_task, spec.split, spec.groups)
-        self._notes = [self.relation.note] if self.relation.note else []
+        self._notes: list[str] = []
         if labelled.in_both:
             self._notes.append(f"{labelled.in_both:,} cascades of both datasets left the training.")
         self.spec = self._settled(spec)
         self._given: list[list[Division]] = []
         self.splitter = self._choose_splitter()
-        self.is_crossed = isinstance(self.splitter, CrossValidation)
 
     def _settled(self, spec: Spec) -> Spec:
         """With what the data decided written out, so that its command means the same later."""
@@ -58,17 +66,17 @@ class Experiment:
         spec, dataset = self.spec, self.dataset
         if self.test:
             self._given = [[Division(*np.split(np.arange(len(self.ids)), [len(dataset.ids)]))]]
-        elif spec.split == "given":
+            return AcrossDatasets(self._given, spec.repeats)
+        if spec.split == "given":
             self._given, notes = given_divisions(dataset, spec.parts)
             self._notes += notes
-        elif spec.split == "time":
+            return Given(self._given, spec.repeats)
+        if spec.split == "time":
             if dataset.starts is None or dataset.time_fault:
                 cause = dataset.time_fault or "it has no dates"
                 raise InputError(f"{dataset.name} cannot be split by time: {cause}")
             return ByTime(spec.repeats)
-        else:
-            return CrossValidation(spec.folds, spec.repeats, spec.seed)
-        return Given(self._given, spec.repeats)
+        return CrossValidation(spec.folds, spec.repeats, spec.seed, self.relation)
 
     @cached_property
     def given_digest(self) -> str | None:
@@ -109,7 +117,7 @@ class Experiment:
     @cached_property
     def cutoff(self) -> float | None:
         """When the test period of a split by time begins."""
-        return ByTime.cutoff(self.metadata.starts) if self.spec.split == "time" else None
+        return self.splitter.cutoff(self.metadata)
 
     @cached_property
     def cascades(self) -> tuple[Cascade, ...]:
@@ -124,10 +132,13 @@ class Experiment:
         )
 
     @cached_property
-    def repeats(self) -> list[list[Fold]]:
+    def _drawn(self) -> Repeats:
         self._require_enough_of_each_class()
-        drawn = list(self.splitter.split(self.task.labels, self.metadata))
-        planned = []
+        return list(self.splitter.split(self.task.labels, self.metadata))
+
+    @cached_property
+    def repeats(self) -> list[list[Fold]]:
+        drawn, planned = self._drawn, []
         for repeat, divisions in enumerate(drawn):
             tested = np.concatenate([division.test for division in divisions])
             if len(classes := np.unique(self.task.labels[tested])) < 2:
@@ -148,9 +159,9 @@ class Experiment:
         return plan_fold(name, repeat, division, self.task, self.metadata, self.spec, seed)
 
     def _require_enough_of_each_class(self) -> None:
-        folds = min(self.spec.folds, self.metadata.groups.max() + 1)
+        folds = self.splitter.fewest_per_class(self.metadata)
         for name, count in zip(self.task.classes, np.bincount(self.task.labels), strict=True):
-            if self.is_crossed and count < folds:
+            if count < folds:
                 raise InputError(
                     f"class {name} has {count} cascades, too few for {folds} folds; "
                     "use fewer folds or more data"
@@ -167,39 +178,14 @@ class Experiment:
     @property
     def description(self) -> str:
         """The split in words."""
-        count = len(self.repeats[0])
-        if self.test:
-            return "tested on another dataset"
-        if self.cutoff is not None:
-            return f"trained before {moment(self.cutoff)} and tested after"
-        if self._given:
-            return "the given split" if count == 1 else f"{count} given folds"
-        if self.relation.split == "stratified":
-            return f"{count} stratified folds"
-        if count == self.metadata.groups.max() + 1:
-            return f"{count} folds that each test one {self.relation.noun}"
-        return f"{count} folds that keep each {self.relation.noun} together"
+        return self.splitter.describe(self._drawn, self.metadata)
 
     @property
     def notes(self) -> list[str]:
         """What a reader of the scores should know about the split."""
-        notes, drawn, folds = list(self._notes), len(self.repeats), self.repeats[0]
-        if self.is_crossed:
-            if drawn < self.spec.repeats:
-                notes.append(
-                    f"The groups allow no more different partitions, so there "
-                    f"{'is 1 repeat' if drawn == 1 else f'are {drawn} repeats'}, "
-                    f"not {self.spec.repeats}."
-                )
-            return notes
-        if drawn > max(1, len(self._given)):
-            notes.append("There are no more partitions: repeats test the same cascades again.")
+        notes = self._notes + self.splitter.notes(self._drawn, self.metadata)
+        folds, groups = self.repeats[0], self.metadata.groups
         tested = sum(len(fold.test) for fold in folds)
-        if self._given and not self.test and (untested := len(self.ids) - tested):
-            notes.append(f"{untested:,} of {len(self.ids):,} cascades are in no test part.")
-        if self.cutoff is not None and (undated := int(np.isnan(self.metadata.starts).sum())):
-            notes.append(f"{undated:,} cascades have no date, and are left out.")
-        groups = self.metadata.groups
         related = sum(int(np.isin(groups[f.test], groups[f.labelled]).sum()) for f in folds)
         if related:
             shares = "are duplicates of" if self.relation.split == "stratified" else ""

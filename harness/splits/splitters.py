@@ -1,18 +1,20 @@
 """Splitters: labels and cascade metadata in, rows out. They know nothing of models."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Protocol
 
 import numpy as np
 
 from ..data.cascade import Floats, Integers
 from ..errors import InputError
 from .assignment import assign_folds, derive_seed
+from .groups import Relation
 
 LATEST_SHARE = 0.2
 _DRAWS = 40
+_TESTED_AGAIN = "There are no more partitions: repeats test the same cascades again."
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,39 @@ class Division:
     validation: Integers = field(default_factory=lambda: np.empty(0, np.int64))
 
 
-class Splitter(Protocol):
+Repeats = Sequence[Sequence[Division]]
+
+
+class Splitter(ABC):
+    @abstractmethod
     def split(self, labels: Integers, metadata: Metadata) -> Iterator[Sequence[Division]]:
         """The divisions of each repeat. A repeat tests a row once at most."""
 
+    @abstractmethod
+    def describe(self, drawn: Repeats, metadata: Metadata) -> str:
+        """What `split` drew, in words."""
+
+    @abstractmethod
+    def notes(self, drawn: Repeats, metadata: Metadata) -> list[str]:
+        """What a reader of the scores should know about it."""
+
+    def cutoff(self, metadata: Metadata) -> float | None:
+        """When the test period begins, if there is one."""
+        return None
+
+    def fewest_per_class(self, metadata: Metadata) -> int:
+        return 0
+
 
 @dataclass(frozen=True)
-class CrossValidation:
+class CrossValidation(Splitter):
     """Stratified folds that keep groups together. Ends early if no new partition is left."""
 
     folds: int
     repeats: int
     seed: int
+    relation: Relation
+    """What the groups are."""
 
     def split(self, labels: Integers, metadata: Metadata) -> Iterator[Sequence[Division]]:
         drawn: set[bytes] = set()
@@ -71,6 +94,27 @@ class CrossValidation:
             seed = derive_seed(self.seed, repeat, draw, 0)
             yield assign_folds(labels, metadata.groups, self.folds, seed, disorder=1 + draw / 10)
 
+    def describe(self, drawn: Repeats, metadata: Metadata) -> str:
+        count = len(drawn[0])
+        if self.relation.split == "stratified":
+            return f"{count} stratified folds"
+        if count == metadata.groups.max() + 1:
+            return f"{count} folds that each test one {self.relation.noun}"
+        return f"{count} folds that keep each {self.relation.noun} together"
+
+    def notes(self, drawn: Repeats, metadata: Metadata) -> list[str]:
+        notes = [self.relation.note] if self.relation.note else []
+        if len(drawn) < self.repeats:
+            count = "is 1 repeat" if len(drawn) == 1 else f"are {len(drawn)} repeats"
+            notes.append(
+                f"The groups allow no more different partitions, so there {count}, "
+                f"not {self.repeats}."
+            )
+        return notes
+
+    def fewest_per_class(self, metadata: Metadata) -> int:
+        return min(self.folds, int(metadata.groups.max()) + 1)
+
 
 def _trains_all(labels: Integers, fold_of: Integers) -> bool:
     return all(np.ptp(fold_of[labels == label]) > 0 for label in np.unique(labels))
@@ -83,29 +127,47 @@ def _partition(fold_of: Integers) -> bytes:
 
 
 @dataclass(frozen=True)
-class Given:
+class Given(Splitter):
     """Divisions from outside. Repeats beyond those given only train again, with other seeds."""
 
-    given: Sequence[Sequence[Division]]
+    given: Repeats
     repeats: int
 
     def split(self, labels: Integers, metadata: Metadata) -> Iterator[Sequence[Division]]:
         for repeat in range(max(self.repeats, len(self.given))):
             yield self.given[repeat % len(self.given)]
 
+    def describe(self, drawn: Repeats, metadata: Metadata) -> str:
+        return "the given split" if len(drawn[0]) == 1 else f"{len(drawn[0])} given folds"
+
+    def notes(self, drawn: Repeats, metadata: Metadata) -> list[str]:
+        notes, rows = [_TESTED_AGAIN] if len(drawn) > len(self.given) else [], len(metadata.groups)
+        if untested := rows - sum(len(division.test) for division in drawn[0]):
+            notes.append(f"{untested:,} of {rows:,} cascades are in no test part.")
+        return notes
+
+
+class AcrossDatasets(Given):
+    """One division, whose test rows are those of another dataset."""
+
+    def describe(self, drawn: Repeats, metadata: Metadata) -> str:
+        return "tested on another dataset"
+
+    def notes(self, drawn: Repeats, metadata: Metadata) -> list[str]:
+        return [_TESTED_AGAIN] if len(drawn) > 1 else []
+
 
 @dataclass(frozen=True)
-class ByTime:
+class ByTime(Splitter):
     """Tests the latest fifth, and trains on the cascades that began before it."""
 
     repeats: int
 
-    @staticmethod
-    def cutoff(starts: Floats) -> float:
-        return float(np.nanquantile(starts, 1 - LATEST_SHARE, method="higher"))
+    def cutoff(self, metadata: Metadata) -> float:
+        return float(np.nanquantile(metadata.starts, 1 - LATEST_SHARE, method="higher"))
 
     def split(self, labels: Integers, metadata: Metadata) -> Iterator[Sequence[Division]]:
-        cutoff = self.cutoff(metadata.starts)
+        cutoff = self.cutoff(metadata)
         test = np.flatnonzero(metadata.starts >= cutoff)
         is_tested = np.isin(metadata.twins, metadata.twins[test])
         train = np.flatnonzero((metadata.starts < cutoff) & ~is_tested)
@@ -113,6 +175,15 @@ class ByTime:
             raise InputError(f"--split time finds no cascade that began before {moment(cutoff)}")
         for _ in range(self.repeats):
             yield [Division(train, test)]
+
+    def describe(self, drawn: Repeats, metadata: Metadata) -> str:
+        return f"trained before {moment(self.cutoff(metadata))} and tested after"
+
+    def notes(self, drawn: Repeats, metadata: Metadata) -> list[str]:
+        notes = [_TESTED_AGAIN] if len(drawn) > 1 else []
+        if undated := int(np.isnan(metadata.starts).sum()):
+            notes.append(f"{undated:,} cascades have no date, and are left out.")
+        return notes
 
 
 def moment(seconds: float) -> str:

@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 import harness
 from harness.splits.assignment import assign_folds
+from harness.splits.groups import Relation
 from harness.splits.splitters import CrossValidation, Metadata
 
 from ..helpers import evaluate, experiment, plugin
@@ -57,6 +58,13 @@ def test_data_from_one_day_gets_stratified_folds_and_a_note(small):
     assert (planned.description, "too bunched" in planned.notes[0]) == ("10 stratified folds", True)
 
 
+def test_the_note_on_bunched_dates_is_only_for_folds(small):
+    parts = ["test" if row % 4 else "train" for row in range(len(small.ids))]
+    for split in "time", "given":
+        notes = experiment(replace(dated(small, 1), parts=parts), split=split).notes
+        assert not any("too bunched" in note for note in notes)
+
+
 def test_a_class_within_one_event_is_refused(small):
     events = ["first" if label == 0 else f"e{row % 5}" for row, label in enumerate(small.labels)]
     with pytest.raises(harness.InputError, match="no training cascade of class 5g"):
@@ -70,7 +78,7 @@ def test_repeats_of_uneven_groups_are_new_partitions(count, seed):
     groups = np.repeat(np.arange(count), random.lognormal(2, 1, count).astype(int) + 2)
     labels = random.integers(2, size=len(groups))
     metadata = Metadata(np.arange(len(groups)), groups, groups * np.nan)
-    repeats = list(CrossValidation(10, 10, seed).split(labels, metadata))
+    repeats = list(CrossValidation(10, 10, seed, Relation("group", groups)).split(labels, metadata))
     assert len({frozenset(frozenset(groups[d.test]) for d in folds) for folds in repeats}) == 10
     for folds in repeats:
         assert sorted(np.concatenate([d.test for d in folds])) == list(range(len(groups)))
