@@ -6,10 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import as_completed
 from pathlib import Path
 
-import numpy as np
-
-from ..errors import HarnessError, PluginError
-from ..files import shareable
+from ..errors import HarnessError
 from ..notices import tell
 from ..results.schema import Result
 from ..results.storage import SUFFIX, read_result, result_prefix, write_result
@@ -19,8 +16,8 @@ from ..splits.folds import Fold
 from .configure import Configured
 from .featurizing import Features, guarded_features
 from .fitting import plan_fit, start_fit
+from .fold_guards import Checkpoints, FreshFit, claims_to_be_stateless
 from .jobs import Outcome
-from .leaks import CHECKPOINT_REMEDY
 from .recording import record, whole_spec
 from .runner import ModelRunner, Runner
 
@@ -48,7 +45,7 @@ class Evaluation:
         # Folds are filed under their attempt, so that resuming never mixes in an older one's.
         self._attempt: str | None = self.run.recall("attempts", self._key)
         self.outcomes: dict[str, Outcome] = {}
-        self.reused_folds, self._shared_file = 0, False
+        self.reused_folds = 0
 
     def stored(self) -> Result | None:
         """An earlier command's result, if it may stand for this evaluation."""
@@ -103,19 +100,13 @@ class Evaluation:
             )
 
     def _train(self, folds: list[Fold], features: Features, advance: Callable[[], None]) -> None:
-        """A false claim to be stateless would let folds learn from each other's test labels. So one
-        fold is also trained in a fresh process, and if that differs then all of them are."""
-        plugin = self.run.model.plugin
-        if not plugin.stateless or plugin.origin.is_bundled or self.run.runner.debug:
+        if not claims_to_be_stateless(self.run):
             return self._train_each(folds, features, advance, fresh=False)
         if len(folds) <= 2:
             return self._train_each(folds, features, advance, fresh=True)
-        last = folds[-1]
-        fit = plan_fit(self.experiment.task, last, [last.test])
-        afresh = start_fit(self.run, fit, *features.packed, fresh=True)
+        proof = FreshFit(self.run, self.experiment.task, folds[-1], features)
         self._train_each(folds, features, advance, fresh=False)
-        expected = self.run.finish(afresh).probabilities
-        if not np.allclose(self.outcomes[last.name].probabilities, expected, atol=1e-4):
+        if not proof.agrees_with(self.outcomes[proof.fold.name]):
             tell(
                 f"{self.title} declares STATELESS, but predicts differently in a fresh process. "
                 "Every fold is trained again in one."
@@ -135,7 +126,7 @@ class Evaluation:
         """Keeps every fold that finishes, and then raises the first failure, if any."""
         task, began = self.experiment.task, time.time()
         failures: dict[int, HarnessError] = {}
-        started = {}
+        checkpoints, started = Checkpoints(self.run, self.outcomes.values()), {}
         for number, fold in enumerate(folds):
             is_first = fold is self.experiment.folds[0]
             fit = plan_fit(task, fold, [fold.test], probe=is_first, first_fit_began=began)
@@ -146,7 +137,7 @@ class Evaluation:
                 continue
             try:
                 outcome = self.run.finish(future)
-                self._require_own_files(outcome)
+                checkpoints.require_own(outcome)
                 self.outcomes[fold.name] = outcome
             except HarnessError as error:
                 failures[started[future]] = type(error)(f"{self.title}, {fold.name}: {error}")
@@ -155,18 +146,8 @@ class Evaluation:
             else:
                 self.run.store("folds", self._fold_key(fold), outcome)
                 advance()
-        if self._shared_file:
+        if checkpoints.were_shared:
             # Any of the finished folds may have read another's.
             self._start_over()
         if failures:
             raise failures[min(failures)]
-
-    def _require_own_files(self, outcome: Outcome) -> None:
-        """One after another, fits may reuse a file's name. Side by side, they would swap files."""
-        others = {path for each in self.outcomes.values() for path in each.files}
-        if self.run.runner.trainers.capacity > 1 and (both := others.intersection(outcome.files)):
-            self._shared_file = True
-            raise PluginError(
-                f"fits that run side by side write and read the same {shareable(min(both))}, so "
-                f"one could restore another's weights; {CHECKPOINT_REMEDY}, or pass --jobs 1"
-            )
