@@ -54,6 +54,7 @@ for command in (
     cache.cache,
 ):
     app.command()(command)
+_RUN_PLUGINS = ("evaluate", "submit", "train", "predict", "study", "check")
 
 
 def _print_version(asked: bool) -> None:
@@ -64,11 +65,16 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def harness(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
     """Evaluate classifiers of retweet cascades on identical folds."""
+    if context.invoked_subcommand in _RUN_PLUGINS:
+        from ..running.worker import start_server
+
+        start_server()  # It then imports its libraries while this process imports its own.
 
 
 def main() -> None:
