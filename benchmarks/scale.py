@@ -3,6 +3,8 @@
 python -m benchmarks.scale [MULTIPLE ...]
 """
 
+import csv
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -22,18 +24,36 @@ print(loaded - start, time.perf_counter() - loaded)
 """
 
 
+def first_two_folds(data: Path) -> Path:
+    """Of ten, as a file for `--parts`: enough to keep two workers busy at once."""
+    path = data.with_name("folds.csv")
+    command(*HARNESS, "folds", "--data", data, "--out", path)
+    with path.open(newline="") as file:
+        header, *rows = csv.reader(file)
+    kept = [each for each in rows if each[header.index("fold")] in ("1", "2")]
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([header, *kept])
+    return path
+
+
 def main() -> None:
-    row("Size", "Load (s)", "Features (s)", "GB", "audience (s)", "GB", "gcn, one epoch (s)", "GB")
+    runs = "submit audience", "evaluate audience, two folds", "submit gcn, one epoch"
+    row("Cascades", "Load", "Features", *runs)
     for multiple in map(int, sys.argv[1:] or (1, 10, 40)):
         with tempfile.TemporaryDirectory() as scratch:
-            data = Path(scratch) / "simulated.zip"
-            command(*HARNESS, "simulate", "--cascades", multiple * REAL_CASCADES, "--out", data)
+            os.environ["HARNESS_CACHE_DIR"] = scratch
+            data, cascades = Path(scratch) / "simulated.zip", multiple * REAL_CASCADES
+            command(*HARNESS, "simulate", "--cascades", cascades, "--out", data)
             first = command(sys.executable, "-c", LOAD_AND_FEATURIZE, data)
-            cells = [*map(float, first.output.split()), first.all_processes_gb]
-            for model in ("audience",), ("gcn", "--set", "epochs=1"):
-                run = cold("submit", "--data", data, "--plugin", *model)
-                cells += run.seconds, run.all_processes_gb
-            row(f"{multiple}x", *cells)
+            cells = [f"{float(each):.1f} s" for each in first.output.split()]
+            for words in (
+                ("submit", "--plugin", "audience"),
+                ("evaluate", "--plugin", "audience", "--parts", first_two_folds(data), "--jobs", 2),
+                ("submit", "--plugin", "gcn", "--set", "epochs=1"),
+            ):
+                run = cold(*words, "--data", data)
+                cells.append(f"{run.seconds:.0f} s, {run.all_processes_gb:.1f} GB")
+            row(f"{cascades:,}", *cells)
 
 
 if __name__ == "__main__":
