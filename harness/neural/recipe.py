@@ -50,9 +50,9 @@ class Network:
     def fit(
         self, train: Examples, validation: Examples, seed: int, log: Callable[..., object]
     ) -> Network:
-        """A copy holding the weights that had the best validation loss.
+        """A copy holding the weights that had the best validation loss, or else their `average`.
 
-        Training ends early if `log` returns true.
+        Early stopping also ends training if `log` returns true.
         """
         params = self.params
         scalers = {
@@ -65,7 +65,8 @@ class Network:
         held_out = list(scaled._batches(validation.items))
         shuffler = np.random.default_rng(seed)
         plateau = Plateau(params, params.learning_rate)
-        for _ in range(params.epochs):
+        later = _Mean()
+        for epoch in range(params.epochs):
             order = shuffler.permutation(len(train))
             loss = scaled._epoch(engine, ready, train.labels, order, plateau.rate)
             scores = engine.log_probabilities(held_out)
@@ -73,11 +74,14 @@ class Network:
             if not np.isfinite(loss + validation_loss):
                 raise FloatingPointError("the loss diverged; try a lower learning_rate")
             is_beaten = log(loss=loss, validation_loss=validation_loss)
-            if plateau.improved(validation_loss):
+            if params.average:
+                if epoch >= params.epochs // 2:
+                    later.add(engine.weights())
+            elif plateau.improved(validation_loss):
                 best = engine.weights()
-            if plateau.exhausted or is_beaten:
+            if plateau.exhausted or (is_beaten and not params.average):
                 break
-        return replace(scaled, weights=best)
+        return replace(scaled, weights=later.weights if params.average else best)
 
     def predict(self, items: Sequence[Any]) -> Floats:
         engine = self._engine(items)
@@ -134,6 +138,18 @@ class Network:
 
 def _inputs(items: Sequence[Any], name: str) -> list[Named]:
     return [getattr(item.inputs, name) for item in items]
+
+
+@dataclass
+class _Mean:
+    weights: dict[str, Singles] = field(default_factory=dict)
+    count: int = 0
+
+    def add(self, weights: Mapping[str, Singles]) -> None:
+        self.count += 1
+        for name, weight in weights.items():
+            mean = self.weights.setdefault(name, np.zeros_like(weight))
+            mean += (weight - mean) / self.count
 
 
 @dataclass

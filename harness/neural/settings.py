@@ -10,6 +10,11 @@ class TrainingParams(Params):
     patience: int = Field(
         15, ge=0, description="Stop after so many epochs without a better validation loss."
     )
+    average: bool = Field(
+        False,
+        description="Never stop early or cut the rate, and keep the mean of the weights over the "
+        "later half of the epochs.",
+    )
     batch_size: int = Field(128, ge=1, description="Cascades per training step.")
     learning_rate: float = Field(0.001, gt=0, description="Adam's initial rate.")
     decay: float = Field(

@@ -149,6 +149,23 @@ def test_training_stops_early_and_restores_the_best_weights(small):
     assert -np.log(predicted).mean() == pytest.approx(min(losses), abs=1e-6)
 
 
+def test_averaging_keeps_the_mean_of_the_later_epochs_whatever_the_validation_loss(small):
+    def weights(held_labels=small.labels[70:], **settings):
+        learner = configured("gcn", average=True, patience=1, rate_patience=1, **settings)
+        labels = np.r_[small.labels[:70], held_labels]
+        examples = harness.Examples(
+            tuple(learner.featurize(small.cascades)), labels, np.arange(100)
+        )
+        parts = examples.take(range(70)), examples.take(range(70, 100))
+        return learner.fit(*parts, small.classes, 0).state.weights["head.0.kernel"]
+
+    second, second_and_third = weights(epochs=2), weights(epochs=3)
+    # At a steady pace of one step an epoch, Adam moves a weight by about its rate.
+    third = 2 * second_and_third - second
+    assert np.abs(third - second).max() == pytest.approx(0.001, rel=0.05)
+    assert (weights(epochs=6) == weights((small.labels[70:] + 1) % 3, epochs=6)).all()
+
+
 def test_attention_lstm_follows_its_equations():
     variables, steps, units = 6, 11, 4
     rows = np.random.default_rng(0).normal(size=(variables, steps)).astype(np.float32)
