@@ -150,7 +150,7 @@ class Classifier:
 
     def _scaled(self, item: Data) -> Data:
         graph = copy(item)
-        graph.x = torch.from_numpy(self._scaler([_named(item)]))
+        graph.x = torch.from_numpy(self._scaler([_named(item)])[0])
         del graph.columns
         return graph
 
