@@ -65,7 +65,8 @@ class _Finder:
     def __init__(self) -> None:
         self.home = ""
         self.own_distributions: set[str] = set()
-        self._library_tops = {"harness"}
+        # No distribution lists distutils, which setuptools serves from a folder of its own.
+        self._library_tops = {"harness", "distutils"}
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         top = name.partition(".")[0]

@@ -84,6 +84,12 @@ def test_a_file_that_is_read_on_import_is_not_self_contained():
     assert (check.passed, check.message.endswith("the file config.json")) == (False, True)
 
 
+def test_distutils_is_a_library_although_setuptools_holds_it():
+    path = write_plugin(old="import harness", new="import harness, setuptools", declares=DECLARED)
+    (check,) = harness.check(path, only=["reads_only_its_arguments"])
+    assert check.passed, check.message
+
+
 def test_a_library_on_the_path_may_read_its_own_files():
     library = {
         "drawing/__init__.py": "def draw(): open(__path__[0] + '/template.txt')",
