@@ -62,7 +62,8 @@ def test_no_worker_outlives_the_command(small_zip, how):
 def test_a_rerun_after_kills_gives_the_uninterrupted_result(small_zip, monkeypatch):
     moments = random.Random(0)
     for _ in range(2):
-        command, target = start(small_zip, pause=0.1), len(journal()) + 2
+        # Two fits start at once, so only later ones show that a fold has finished.
+        command, target = start(small_zip, pause=0.1), len(journal()) + 4
         wait_until(lambda: len(journal()) >= target or command.poll() is not None)  # noqa: B023
         time.sleep(moments.uniform(0, 0.25))
         command.kill()
