@@ -28,7 +28,10 @@ def as_a_job_gets_it(bulk):
 def test_arrays_keep_their_values_type_and_order(drawn):
     items = [view(array) for array, view in drawn]
     for found, item in zip(as_a_job_gets_it(share(pack(items))), items, strict=True):
-        np.testing.assert_array_equal(found, item, strict=True)
+        np.testing.assert_array_equal(found, item)
+        # A pickle keeps the byte order of some arrays only.
+        assert found.dtype.newbyteorder("=") == item.dtype.newbyteorder("=")
+        assert found.shape == item.shape
         assert found.flags.aligned and found.flags.writeable
         assert found.flags.f_contiguous or not item.flags.f_contiguous
 
