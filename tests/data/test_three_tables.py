@@ -132,6 +132,7 @@ def test_a_large_cascade_and_the_true_size_past_the_limit(monkeypatch):
     files = {"nodes.parquet": posts.to_parquet(), "edges.parquet": edges.to_parquet()}
     assert len(load(files).test_cascades[0].edges) == 100_001
     monkeypatch.setattr(limits, "MAX_EDGES", 100_000)
+    monkeypatch.setenv("HARNESS_CACHE_DIR", "another")  # The same archive is not read twice.
     with pytest.raises(harness.InputError, match="100,001 edges"):
         load(files)
 
