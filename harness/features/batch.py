@@ -13,11 +13,13 @@ from .context import has_profiles, profile_counts
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from ..data.cascade import Cascade, Floats
+    from ..data.cascade import Cascade, Floats, Integers
 
 Columns = Iterator[tuple[str, NDArray[Any]]]
+Mask = NDArray[np.bool_]
 
 _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
+# Also bounds the cascades of a batch, whose numbers `percentiles` keeps in 16 bits.
 _NODES_PER_BATCH = 32_768
 
 
@@ -34,8 +36,15 @@ def in_batches(cascades: Iterable[Cascade]) -> Iterator[list[Cascade]]:
         yield batch
 
 
+def log(counts: NDArray[Any]) -> Floats:
+    return np.log2(1.0 + counts)
+
+
 class Batch:
-    """Statistics skip NaN, and are NaN for a cascade that has nothing else."""
+    """Statistics are over each cascade's audience: its posts but the source, or a lone source.
+
+    They skip NaN, and are NaN for a cascade that has nothing else.
+    """
 
     def __init__(self, cascades: Sequence[Cascade]) -> None:
         from scipy.sparse.csgraph import connected_components, dijkstra
@@ -44,6 +53,13 @@ class Batch:
         self.authors = np.cumsum(self.sizes) - self.sizes
         self.owner = np.repeat(np.arange(len(cascades)), self.sizes)
         self.is_author = np.diff(self.owner, prepend=-1) > 0
+        self.is_audience = ~self.is_author | (self.sizes == 1)[self.owner]
+        self.audience_sizes = np.maximum(self.sizes - 1, 1)
+        place = np.arange(len(self.owner)) - self.authors[self.owner]
+        self.progress = place / self.audience_sizes[self.owner]
+        """From 0 at the source to 1 at the last post."""
+        self.accounts = np.concatenate([cascade.accounts for cascade in cascades])
+        self.has_accounts = np.array([cascade.has_accounts for cascade in cascades])
         self.times = np.concatenate(
             [cascade.times if cascade.has_times else np.zeros(cascade.size) for cascade in cascades]
         )
@@ -54,9 +70,6 @@ class Batch:
         self.mutual = self.follows * self.follows.T
         self.depth = dijkstra(self.spread, indices=self.authors, unweighted=True, min_only=True)
         _, self.component = connected_components(self.follows, directed=False)
-        self._audience = ~self.is_author | (self.sizes == 1)[self.owner]
-        audience_sizes = np.maximum(self.sizes - 1, 1)
-        self._audience_starts = np.cumsum(audience_sizes) - audience_sizes
 
     def total(self, values: NDArray[Any]) -> Floats:
         return np.add.reduceat(values, self.authors, dtype=float)
@@ -64,26 +77,79 @@ class Batch:
     def largest(self, values: NDArray[Any]) -> NDArray[Any]:
         return np.maximum.reduceat(values, self.authors)
 
-    def moments(self, name: str, values: Floats) -> Columns:
-        counted = self._audience & ~np.isnan(values)
-        counts = self.total(counted)
-        counts[counts == 0] = np.nan
-        mean = self.total(np.where(counted, values, 0)) / counts
-        squares = self.total(np.where(counted, values - mean[self.owner], 0) ** 2)
-        yield f"{name}_author", values[self.authors]
-        yield f"{name}_mean", mean
-        yield f"{name}_deviation", np.sqrt(squares / counts)
+    def first_largest(self, values: NDArray[Any]) -> Integers:
+        """The earliest node of each cascade at which its largest value stands."""
+        is_largest = values == self.largest(values)[self.owner]
+        nodes = np.where(is_largest, np.arange(len(values)), len(values))
+        return np.minimum.reduceat(nodes, self.authors)
 
-    def percentiles(self, name: str, values: Floats) -> Columns:
-        values = values[self._audience]
-        # NaN sorts last within each cascade.
-        ordered = values[np.lexsort((values, self.owner[self._audience]))]
-        counts = np.add.reduceat(~np.isnan(values), self._audience_starts, dtype=np.int64)
-        for percent in _PERCENTILES:
+    def mean(self, values: NDArray[Any], among: Mask | None = None) -> Floats:
+        owner, values = self._counted(values, among)
+        return self._mean(owner, values)
+
+    def share(self, holds: Mask, among: Mask | None = None) -> Floats:
+        """As a square root, which is about as noisy for a small share as for a large one."""
+        return np.sqrt(self.mean(holds, among))
+
+    def moments(self, name: str, values: Floats) -> Columns:
+        yield f"{name}_author", values[self.authors]
+        yield from self.mean_and_deviation(name, values)
+
+    def mean_and_deviation(self, name: str, values: Floats, among: Mask | None = None) -> Columns:
+        owner, values = self._counted(values, among)
+        mean = self._mean(owner, values)
+        yield f"{name}_mean", mean
+        yield f"{name}_deviation", np.sqrt(self._mean(owner, (values - mean[owner]) ** 2))
+
+    def percentiles(
+        self,
+        name: str,
+        values: Floats,
+        among: Mask | None = None,
+        percents: Sequence[int] = _PERCENTILES,
+    ) -> Columns:
+        owner, values = self._counted(values, among)
+        # Several times as fast as np.lexsort, since 16 bits are sorted by counting.
+        by_value = values.argsort()
+        ordered = values[by_value[owner.astype(np.uint16)[by_value].argsort(kind="stable")]]
+        counts = np.bincount(owner, minlength=len(self.sizes))
+        # A cascade with no value points at the NaN that is appended.
+        starts = np.where(counts > 0, np.cumsum(counts) - counts, len(ordered))
+        ordered = np.append(ordered, np.nan)
+        for percent in percents:
             rank, remainder = np.divmod(np.maximum(counts - 1, 0) * percent, 100)
-            below = ordered[self._audience_starts + rank]
-            above = ordered[self._audience_starts + rank + (remainder > 0)]
+            below, above = ordered[starts + rank], ordered[starts + rank + (remainder > 0)]
             yield f"{name}_p{percent}", below + (above - below) * remainder / 100
+
+    def outline(self, name: str, values: Floats, among: Mask | None = None) -> Columns:
+        """The mean, the deviation and three percentiles."""
+        yield from self.mean_and_deviation(name, values, among)
+        yield from self.percentiles(name, values, among, (10, 50, 90))
+
+    def trend(self, name: str, values: NDArray[Any]) -> Columns:
+        """The means over the first and the last third of the posts."""
+        yield f"{name}_early", self.mean(values, self.progress <= 1 / 3)
+        yield f"{name}_late", self.mean(values, self.progress > 2 / 3)
+
+    def tally(self, kinds: Integers, kind_count: int, among: Mask | None = None) -> Integers:
+        """A row per kind: how many posts of that kind each cascade has."""
+        owner, kinds = self._counted(kinds, among)
+        cells = np.bincount(kinds * len(self.sizes) + owner, minlength=kind_count * len(self.sizes))
+        return cells.reshape(kind_count, -1)
+
+    def _counted(self, values: NDArray[Any], among: Mask | None) -> tuple[Integers, NDArray[Any]]:
+        is_counted = self.is_audience & ~np.isnan(values)
+        nodes = np.flatnonzero(is_counted if among is None else is_counted & among)
+        return self.owner[nodes], values[nodes]
+
+    def _mean(self, owner: Integers, values: NDArray[Any]) -> Floats:
+        bounds = owner.searchsorted(np.arange(len(self.sizes) + 1))
+        counts = np.diff(bounds)
+        means = np.full(len(counts), np.nan)
+        if len(values):
+            sums = np.add.reduceat(values, bounds[:-1][counts > 0], dtype=float)
+            means[counts > 0] = sums / counts[counts > 0]
+        return means
 
     def _adjacency(self, edges: Sequence[NDArray[np.int32]]) -> csr_array:
         from scipy.sparse import csr_array

@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .batch import Batch, Columns, in_batches
+from .batch import Batch, in_batches
 from .context import chosen_inputs
-from .named import GRAPH, PROFILES, TIMES, Named, cascade_features, column_name, node_features
+from .lineage import Lineage
+from .named import (
+    BUILT_IN,
+    GRAPH,
+    PROFILES,
+    TIMES,
+    Named,
+    cascade_features,
+    column_name,
+    node_features,
+)
+from .people import conversation_columns, profile_columns
+from .shape import shape_columns
+from .timing import timing_columns
 
 if TYPE_CHECKING:
     from ..data.cascade import Cascade, Floats
@@ -21,17 +35,21 @@ def summaries(cascades: Sequence[Cascade]) -> Floats:
 
     The columns are those of `named_summaries`, in order, and the same for every dataset.
     """
-    tables = [np.column_stack(list(named_summaries(b).values())) for b in in_batches(cascades)]
-    return np.vstack(tables) if tables else np.empty((0, 0))
+    columns = named_summaries(cascades).values()
+    return np.column_stack([*columns]) if columns else np.empty((0, 0))
 
 
 def named_summaries(cascades: Sequence[Cascade]) -> dict[str, Floats]:
     """The summaries of one or more cascades as named columns, ready for a data frame.
 
-    Counts and seconds are on a log2 scale, and absent times and profile counts are 0. Means,
-    deviations and percentiles are over the retweeters, or over the author if there are none.
+    Counts and seconds are on a log2 scale, most shares are square roots, and what is missing is 0.
+    Means, deviations and percentiles are over the retweeters, or the author if there are none.
     """
-    return {name: np.nan_to_num(values) for _, name, values in _all_columns(Batch(cascades))}
+    parts = defaultdict(list)
+    for alike in in_batches(cascades):
+        for _, name, values in _built_in_columns(Batch(alike), BUILT_IN):
+            parts[name].append(values)
+    return {name: np.nan_to_num(np.concatenate(values)) for name, values in parts.items()}
 
 
 def summary_rows(
@@ -44,18 +62,22 @@ def summary_rows(
         return inputs, list(node_features(cascade)), cascade_features(cascade).columns
 
     rows = []
-    for (inputs, _, of_cascade), group in groupby(cascades, layout):
+    for (inputs, of_nodes, of_cascade), group in groupby(cascades, layout):
         names: tuple[str, ...] = ()
         for alike in in_batches(group):
             batch = Batch(alike)
-            built_in = (column for column in _all_columns(batch) if column[0] in inputs)
+            built_in = _built_in_columns(batch, inputs)
             columns = {
                 column_name(source, name): values
                 for source, name, values in (*built_in, *_node_feature_columns(batch, alike))
             }
             names = names or (*columns, *of_cascade)
             whole = np.array([cascade_features(cascade).values for cascade in alike])
-            rows += [Named(names, row) for row in np.column_stack([*columns.values(), whole])]
+            table = np.column_stack([*columns.values(), whole])
+            if not (of_nodes or of_cascade):
+                # Half the memory. Only users' own features can need more digits than these.
+                table = table.astype(np.float32)
+            rows += [Named(names, row) for row in table]
     return rows
 
 
@@ -73,75 +95,15 @@ def _node_feature_columns(
                     yield source, name, values
 
 
-def _all_columns(batch: Batch) -> Iterator[tuple[str, str, Floats]]:
+def _built_in_columns(batch: Batch, inputs: Collection[str]) -> Iterator[tuple[str, str, Floats]]:
     """The input that each summary comes from, its name, and its value for each cascade."""
-    for name, values in _whole_graph(batch):
-        yield GRAPH, name, values
-    for source, measures, statistics in (
-        (GRAPH, _links, [batch.moments]),
-        (PROFILES, _circles, [batch.moments]),
-        (TIMES, _times, [batch.moments, batch.percentiles]),
-        (PROFILES, _profiles, [batch.moments, batch.percentiles]),
+    tree = Lineage(batch)
+    for source, columns in (
+        (GRAPH, shape_columns),
+        (GRAPH, conversation_columns),
+        (TIMES, timing_columns),
+        (PROFILES, profile_columns),
     ):
-        for measure, per_node in measures(batch):
-            for statistic in statistics:
-                for name, values in statistic(measure, per_node):
-                    yield source, name, values
-
-
-def _whole_graph(batch: Batch) -> Columns:
-    sizes, retweeter = batch.sizes, 1.0 - batch.is_author
-    follows = batch.total(batch.follows.sum(axis=1))
-    peer_follows = batch.total(batch.follows @ retweeter * retweeter)
-    mutual_peer_follows = batch.total(batch.mutual @ retweeter * retweeter)
-    component_size = np.bincount(batch.component)[batch.component]
-    yield "size", np.log2(sizes)
-    # Collection caps a cascade's size; how far one falls short of the cap is lost in a logarithm.
-    yield "nodes", sizes.astype(float)
-    yield "follows", _log(follows)
-    yield "follows_per_node", np.log2((1 + follows) / sizes)
-    yield "peer_follows_per_node", np.log2((1 + peer_follows) / sizes)
-    yield "root_density", np.sqrt(follows) / sizes
-    # Shrunk, so that one mutual pair does not look like a wholly mutual community.
-    yield "reciprocity", (batch.total(batch.mutual.sum(axis=1)) + 0.5) / (follows + 2)
-    yield "peer_reciprocity", (mutual_peer_follows + 0.5) / (peer_follows + 2)
-    yield "components_per_node", batch.total(1 / component_size) / sizes
-    yield "largest_component", batch.largest(component_size) / sizes
-    yield "depth", _log(batch.largest(np.nan_to_num(batch.depth, posinf=0)))
-
-
-def _links(batch: Batch) -> Columns:
-    following, followed = batch.follows.sum(axis=1), batch.follows.sum(axis=0)
-    author = batch.is_author.astype(float)
-    yield "following", _log(following)
-    yield "followed", _log(followed)
-    yield "mutual", _log(batch.mutual.sum(axis=1))
-    yield "follows_author", batch.follows @ author
-    yield "followed_by_author", batch.follows.T @ author
-    yield "isolated", (following + followed == 0).astype(float)
-    yield "reached", np.isfinite(batch.depth).astype(float)
-    yield "nearness", 1 / np.maximum(batch.depth, 1)
-    yield "parents", _log(batch.spread.sum(axis=0))
-    yield "children", _log(batch.spread.sum(axis=1))
-
-
-def _circles(batch: Batch) -> Columns:
-    following, followed = batch.follows.sum(axis=1), batch.follows.sum(axis=0)
-    # How much of an account's whole circle took part: the best single sign of a tight community.
-    yield "friends_present", _log(following) - batch.friends
-    yield "followers_present", _log(followed) - batch.followers
-
-
-def _times(batch: Batch) -> Columns:
-    yield "time", _log(batch.times)
-    yield "gap", _log(np.where(batch.is_author, 0, np.diff(batch.times, prepend=0)))
-
-
-def _profiles(batch: Batch) -> Columns:
-    yield "friends", batch.friends
-    yield "followers", batch.followers
-    yield "followers_per_friend", batch.followers - batch.friends
-
-
-def _log(counts: Floats) -> Floats:
-    return np.log2(1 + counts)
+        if source in inputs:
+            for name, values in columns(batch, tree):
+                yield source, name, values
