@@ -4,17 +4,17 @@ Libraries fit them, but what they learn is plain data, and NumPy alone predicts 
 one opens under any version of those libraries, and without the second that importing them takes.
 """
 
-from .logistic import KernelLogistic, Logistic
+from .logistic import KERNEL_ROWS, KernelLogistic
 from .optional import OptionalInputs
 from .selection import Columns
 from .standardiser import Standardiser
 from .trees import BoostedTrees
 
 __all__ = [
+    "KERNEL_ROWS",
     "BoostedTrees",
     "Columns",
     "KernelLogistic",
-    "Logistic",
     "OptionalInputs",
     "Standardiser",
 ]

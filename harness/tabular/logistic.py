@@ -7,6 +7,8 @@ import numpy as np
 
 from ..data.cascade import Floats, Integers
 
+KERNEL_ROWS = 30_000
+"""Callers fit a kernel model to no more: with a weight per landmark, little is left to learn."""
 _ROWS_PER_BATCH = 2048
 
 
@@ -31,12 +33,15 @@ class Logistic:
 
     @classmethod
     def fit(cls, rows: Floats, labels: Integers, class_count: int, freedom: float = 1) -> Self:
-        """`freedom` is scikit-learn's C, the inverse of the penalty on the weights."""
+        """`freedom` is the inverse of the penalty on the weights."""
         from sklearn.linear_model import LogisticRegression
 
         present = np.unique(labels)
         weights, intercepts = np.zeros((rows.shape[1], len(present))), np.zeros(len(present))
         if len(present) > 1:
+            # Of two classes, one row of weights is fitted in place of two halves of it, which
+            # would double the penalty.
+            freedom *= 2 if len(present) == 2 else 1
             fitted = LogisticRegression(C=freedom, max_iter=1000).fit(rows, labels)
             # Of two classes only the second has weights, and the first scores 0.
             scored = len(fitted.coef_)

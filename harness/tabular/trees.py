@@ -4,7 +4,6 @@ The text is read here, because it may come from a stranger's model file. LightGB
 native code that trusts the sizes and indices that it finds, whereas NumPy checks every one.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -21,6 +20,8 @@ _SILENT_AND_REPEATABLE = {
     "verbosity": -1,
 }
 _ROWS_PER_BATCH = 128
+_ROWS_PER_TREE = 10_000
+_LEAST_RELEVANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -30,24 +31,30 @@ class BoostedTrees:
     text: str
     present: Integers
     class_count: int
+    gains: Floats
+    """By column, how much its splits lowered the loss."""
 
     @classmethod
-    def fit(
-        cls, rows: Floats, labels: Integers, class_count: int, settings: Mapping[str, Any]
-    ) -> Self:
-        """`settings` are LightGBM's, and must leave every split a plain threshold."""
+    def fit(cls, rows: Floats, labels: Integers, class_count: int, rounds: int, seed: int) -> Self:
         import lightgbm
 
         present, targets = np.unique(labels, return_inverse=True)
-        objective: dict[str, Any] = {"objective": "binary"}
-        if len(present) > 2:
-            objective = {"objective": "multiclass", "num_class": len(present)}
         booster = lightgbm.train(
-            {**settings, **objective, **_SILENT_AND_REPEATABLE},
+            _settings(len(rows), len(present), seed) | _SILENT_AND_REPEATABLE,
             lightgbm.Dataset(rows, targets),
+            num_boost_round=rounds,
             keep_training_booster=True,
         )
-        return cls(booster.model_to_string(), present, class_count)
+        gains = booster.feature_importance("gain")
+        return cls(booster.model_to_string(), present, class_count, gains)
+
+    def reweigh(self, shares: Floats) -> Floats:
+        """Columns' parts in a distance, moved to those that the trees found useful. They sum to 1.
+
+        Otherwise the many columns that say nothing on a corpus would drown the few that do.
+        """
+        relevance = self.gains / (self.gains.mean() or 1) + _LEAST_RELEVANCE
+        return shares * relevance / (shares @ relevance)
 
     def predict(self, rows: Floats) -> Floats:
         # Each round grows a tree per class. Of two classes, only the second has trees.
@@ -62,6 +69,29 @@ class BoostedTrees:
     @cached_property
     def _forest(self) -> "_Forest":
         return _read(self.text)
+
+
+def _settings(rows: int, classes: int, seed: int) -> dict[str, Any]:
+    """Every split must stay a plain threshold, which is all that `_read` knows."""
+    objective: dict[str, Any] = {"objective": "binary"}
+    if classes > 2:
+        objective = {"objective": "multiclass", "num_class": classes}
+    return objective | {
+        "learning_rate": 0.05,
+        "lambda_l2": 8,
+        "max_depth": 8,
+        "num_leaves": 48,
+        "max_bin": 32,
+        "min_data_in_leaf": 5,
+        # The signal is weak and spread over many columns. Random thresholds on a sample of the
+        # columns give a smoother sum than the best ones would.
+        "extra_trees": True,
+        "feature_fraction": 0.15,
+        "bagging_fraction": min(0.8, _ROWS_PER_TREE / rows),
+        "bagging_freq": 1,
+        "bin_construct_sample_cnt": _ROWS_PER_TREE,
+        "seed": seed % 2**31,
+    }
 
 
 class _Forest(NamedTuple):

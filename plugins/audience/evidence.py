@@ -4,23 +4,45 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from .overlap import Overlap
 
 # An account seen this often is trusted half as much as one with a very long record.
 _HALF_TRUST = 2
+# An account that joins with this post counts half as much, among the early ones, as the author.
+_HALF_EARLY = 5
+_LANDMARKS_AT_ONCE = 32
 
 
-def history(overlap: Overlap, one_hot_labels: np.ndarray) -> np.ndarray:
-    """The share of each class in what the accounts have spread, and how much there is to go on."""
-    votes = overlap.votes(1 / (overlap.appearances + _HALF_TRUST), one_hot_labels)
-    known = overlap.known_accounts()
-    return np.column_stack(
+def history(overlap: Overlap, one_hot_labels: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """The classes that the accounts have spread, and how much there is to go on.
+
+    `usual` is each class's share of all that training accounts spread.
+    """
+    counts, seen = overlap.counts(one_hot_labels), overlap.appearances[:, None]
+    # What each account would spread next, if it is taken for a usual one until it shows otherwise.
+    leaning = (counts + _HALF_TRUST * usual) / (seen + _HALF_TRUST)
+    lift = np.log(leaning / usual)
+    is_author, earliness = overlap.places[:, None] == 0, 1 / (1 + overlap.places / _HALF_EARLY)
+
+    known, members = overlap.known_accounts()[:, None], overlap.members[:, None]
+    votes, evidence = overlap.total(counts / (seen + _HALF_TRUST)), overlap.total(lift)
+    early = overlap.total(earliness)[:, None]
+    return np.hstack(
         [
             votes / (votes.sum(axis=1, keepdims=True) + 1),
             np.log1p(known),
-            known / overlap.members,
-            np.log1p(overlap.total(overlap.appearances) / overlap.members),
+            known / members,
+            np.log1p(overlap.total(seen) / members),
+            # Accounts are no independent witnesses, so their sum is damped in three ways.
+            evidence / (known + 1),
+            evidence / np.sqrt(members),
+            np.arcsinh(evidence),
+            overlap.total(lift * is_author),
+            np.log1p(overlap.total(seen * is_author)),
+            overlap.total((leaning - usual) * earliness[:, None]) / (early + 0.5),
+            early / np.log1p(members),
         ]
     )
 
@@ -37,26 +59,30 @@ class Communities:
 
     @classmethod
     def fit(cls, training: Overlap, landmarks: np.ndarray) -> Self:
-        at_landmark = np.zeros((training.size, len(landmarks)), np.float32)
-        at_landmark[landmarks, np.arange(len(landmarks))] = 1
-        one_step = _step(training, at_landmark)
+        step = _step(training)
+        one_step = (step @ training.cascades_of[:, landmarks]).toarray()
+        usual = step.mean(axis=0) @ training.cascades_of @ one_step
         # The floor keeps a landmark that hardly anyone reaches from dominating those who do.
-        return cls(one_step, _step(training, one_step).mean(axis=0) + 0.02 / training.size)
+        return cls(one_step, usual + 0.02 / training.size)
 
-    def place(self, overlap: Overlap) -> np.ndarray:
-        """How much likelier than usual the walk ends at each landmark, on a log scale.
+    def place(self, overlap: Overlap, count: int) -> np.ndarray:
+        """For the first `count` cascades, how much likelier than usual each landmark is reached.
 
-        Rows have about unit length, or less for a cascade that reaches little.
+        It is on a log scale. Rows have about unit length, or less if the cascade reaches little.
         """
-        lift = _step(overlap, self.one_step)
-        lift /= self.usual
-        np.log1p(lift, out=lift)
+        step = _step(overlap)[:count]
+        lift = np.empty((count, len(self.usual)), np.float32)
+        # A few landmarks at a time, because the intermediate has a row per account.
+        for start in range(0, len(self.usual), _LANDMARKS_AT_ONCE):
+            some = slice(start, start + _LANDMARKS_AT_ONCE)
+            reached = step @ (overlap.cascades_of @ self.one_step[:, some])
+            lift[:, some] = np.log1p(reached / self.usual[some])
         lift /= np.sqrt(np.einsum("ij,ij->i", lift, lift) + 1)[:, None]
         return lift
 
 
-def _step(overlap: Overlap, values: np.ndarray) -> np.ndarray:
+def _step(overlap: Overlap) -> sparse.csr_array:
     # Sharing an account that retweets everything says less than sharing a choosy one.
     weights = overlap.appearances**-0.5
     totals = overlap.total(weights * overlap.appearances) + 1
-    return overlap.gather(weights / totals[overlap.cascade], values)
+    return overlap.links(weights / totals[overlap.cascade])

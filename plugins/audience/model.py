@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from harness.tabular import Columns, KernelLogistic, Standardiser
+from harness.tabular import KERNEL_ROWS, BoostedTrees, Columns, KernelLogistic, Standardiser
 
 from .evidence import Communities, history
 from .overlap import Overlap, Roster
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from . import Item, Params
 
 # How far apart each kind of evidence can place two cascades, whatever its number of columns.
-_WEIGHTS = {"summaries": 0.45, "history": 0.3, "communities": 0.75}
+_WEIGHTS = {"summaries": 0.45, "history": 0.4, "communities": 0.75}
+# Enough to tell which summaries matter, which is all that the trees are grown for.
+_ROUNDS = 100
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Encoder:
     """Makes a cascade a row of numbers. A kind of evidence that is switched off is None."""
 
     one_hot_labels: np.ndarray
+    usual_shares: np.ndarray
     columns: Columns | None
     summaries: Standardiser | None
     history: Standardiser | None
@@ -37,22 +40,27 @@ class Encoder:
         cls, train: harness.Examples, overlap: Overlap, class_count: int, params: Params, seed: int
     ) -> Self:
         labels = np.eye(class_count)[train.labels]
+        spread = overlap.members @ labels + 1
+        usual = spread / spread.sum()
         columns = summaries = histories = communities = None
         if params.summaries:
             named = [item.summary for item in train.items]
             columns = Columns.fit(named)
-            summaries = Standardiser.fit(columns.table(named), columns.shares())
+            table = columns.table(named[:KERNEL_ROWS])
+            trees = BoostedTrees.fit(table, train.labels[:KERNEL_ROWS], class_count, _ROUNDS, seed)
+            summaries = Standardiser.fit(table, trees.reweigh(columns.shares()))
         if params.history:
-            histories = Standardiser.fit(history(overlap, labels))
+            histories = Standardiser.fit(history(overlap, labels, usual))
         if params.communities:
             landmarks = np.random.default_rng(seed).permutation(len(train))[: params.landmarks]
             communities = Communities.fit(overlap, landmarks)
-        return cls(labels, columns, summaries, histories, communities)
+        return cls(labels, usual, columns, summaries, histories, communities)
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> Self:
         return cls(
             saved["one_hot_labels"],
+            saved["usual_shares"],
             saved["columns"] and Columns(**saved["columns"]),
             saved["summaries"] and Standardiser(**saved["summaries"]),
             saved["history"] and Standardiser(**saved["history"]),
@@ -60,14 +68,16 @@ class Encoder:
         )
 
     def rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:
+        """`items` are the cascades of `overlap`, or the first of them."""
         blocks = {}
         if self.columns and self.summaries:
             table = self.columns.table([item.summary for item in items])
             blocks["summaries"] = self.summaries(table)
         if self.history:
-            blocks["history"] = self.history(history(overlap, self.one_hot_labels))
+            table = history(overlap, self.one_hot_labels, self.usual_shares)
+            blocks["history"] = self.history(table[: len(items)])
         if self.communities:
-            blocks["communities"] = self.communities.place(overlap)
+            blocks["communities"] = self.communities.place(overlap, len(items))
         return np.hstack([blocks[name] * _WEIGHTS[name] for name in blocks], dtype=np.float32)
 
 
@@ -83,13 +93,14 @@ class AudienceModel:
         roster = Roster.of(audiences)
         overlap = Overlap(roster, audiences, train.groups)
         encoder = Encoder.fit(train, overlap, class_count, params, seed)
+        # Examples come shuffled, so the first are a fair sample. Their evidence comes from all.
         classifier = KernelLogistic.fit(
-            encoder.rows(train.items, overlap),
-            train.labels,
+            encoder.rows(train.items[:KERNEL_ROWS], overlap),
+            train.labels[:KERNEL_ROWS],
             class_count,
             landmarks=params.landmarks,
             gamma=1,
-            freedom=2,
+            freedom=3,
             seed=seed,
         )
         return cls(roster, encoder, classifier)

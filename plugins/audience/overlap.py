@@ -24,14 +24,14 @@ class Roster:
 
     @classmethod
     def of(cls, audiences: Sequence[np.ndarray]) -> Self:
-        cascade, accounts = _members(audiences)
+        cascade, accounts, _ = _members(audiences)
         keys, account = np.unique(accounts, return_inverse=True)
         matrix = _ones(account, cascade, (len(keys), len(audiences)))
         return cls(keys, matrix.indptr, matrix.indices, len(audiences))
 
     @cached_property
     def cascades_of(self) -> sparse.csr_array:
-        parts = np.ones(len(self.cascades)), self.cascades, self.starts
+        parts = np.ones(len(self.cascades), np.float32), self.cascades, self.starts
         matrix = sparse.csr_array(parts, (len(self.keys), self.cascade_count))
         # The arrays may come from a file, and SciPy's products trust every index.
         matrix.check_format(full_check=True)
@@ -49,7 +49,7 @@ class Overlap:
         self, roster: Roster, audiences: Sequence[np.ndarray], groups: np.ndarray | None = None
     ) -> None:
         """Give `groups` if, and only if, these are the audiences that the roster was made from."""
-        cascade, keys = _members(audiences)
+        cascade, keys, places = _members(audiences)
         account = np.searchsorted(roster.keys, keys).clip(max=len(roster.keys) - 1)
         appearances = np.diff(roster.cascades_of.indptr)[account] * (roster.keys[account] == keys)
         if groups is not None:
@@ -61,49 +61,47 @@ class Overlap:
         known = appearances > 0
         self.size = len(audiences)
         self.members = np.bincount(cascade, minlength=self.size).clip(min=1)
-        # These two have an entry per known account of each cascade.
+        # These three have an entry per known account of each cascade.
         self.cascade = cascade[known]
         self.appearances = appearances[known]
+        self.places = places[known]
+        """The number of its first post in the cascade: 0 for the author."""
 
         self._select, used = _selector(account[known])
-        self._cascades_of = roster.cascades_of[used]
+        self.cascades_of = roster.cascades_of[used]
         if groups is not None:
             # Subtracting the links within a group leaves those to other groups.
             same_group, _ = _selector(in_group[known])
             own_cascades = same_group.T @ self._pool(np.ones(len(self.cascade))).T
             self._select = sparse.hstack([self._select, -same_group], format="csr")
-            self._cascades_of = sparse.vstack([self._cascades_of, own_cascades], format="csr")
+            self.cascades_of = sparse.vstack([self.cascades_of, own_cascades], format="csr")
 
     def known_accounts(self) -> np.ndarray:
         return np.bincount(self.cascade, minlength=self.size)
 
-    def total(self, weights: np.ndarray) -> np.ndarray:
-        """Per cascade, the sum of a number given for each known account."""
-        return np.bincount(self.cascade, weights, minlength=self.size)
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """Per cascade, the sum of a number, or a row of numbers, given for each known account."""
+        return self._pool(np.ones(len(self.cascade))) @ values
 
-    def gather(self, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """Per cascade, the sum of `values` (a row per training cascade) over its weighted links."""
-        links = self._pool(weights) @ self._select
-        gathered = np.empty((self.size, values.shape[1]), values.dtype)
-        # A few columns at a time, because the intermediate has a row per account.
-        for at in range(0, values.shape[1], 16):
-            gathered[:, at : at + 16] = links @ (self._cascades_of @ values[:, at : at + 16])
-        return gathered
+    def counts(self, one_hot_labels: np.ndarray) -> np.ndarray:
+        """Per known account, its cascades of each class. Its own group's cancel exactly."""
+        return self._select @ (self.cascades_of @ one_hot_labels)
 
-    def votes(self, weights: np.ndarray, one_hot_labels: np.ndarray) -> np.ndarray:
-        """`gather` for labels: whole counts come first, so the own group's cancel exactly."""
-        return self._pool(weights) @ (self._select @ (self._cascades_of @ one_hot_labels))
+    def links(self, weights: np.ndarray) -> sparse.csr_array:
+        """Times `cascades_of`, this is the weighted overlap with each training cascade."""
+        return self._pool(weights) @ self._select
 
     def _pool(self, weights: np.ndarray) -> sparse.csr_array:
-        count = len(self.cascade)
-        return sparse.csr_array((weights, (self.cascade, np.arange(count))), (self.size, count))
+        starts = np.r_[0, np.cumsum(self.known_accounts())]
+        parts = weights.astype(np.float32), np.arange(len(weights)), starts
+        return sparse.csr_array(parts, (self.size, len(weights)))
 
 
-def _members(audiences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """For each distinct account of each cascade: the cascade's number, and the key."""
-    distinct = [np.unique(accounts) for accounts in audiences]
-    cascade = np.repeat(np.arange(len(distinct)), [len(accounts) for accounts in distinct])
-    return cascade, np.concatenate(distinct)
+def _members(audiences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each distinct account of each cascade: the cascade's number, the key, its first post."""
+    keys, places = zip(*(np.unique(each, return_index=True) for each in audiences), strict=True)
+    cascade = np.repeat(np.arange(len(keys)), [len(each) for each in keys])
+    return cascade, np.concatenate(keys), np.concatenate(places)
 
 
 def _selector(values: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
@@ -113,4 +111,4 @@ def _selector(values: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
 
 
 def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape)
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)

@@ -1,32 +1,32 @@
-"""Several plugins together, averaged or stacked."""
+"""A weighted mean of several plugins' probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, Literal
 
 import numpy as np
 
 import harness
-from harness.tabular import Logistic
 
 # These speak for this plugin's own code; each child makes its own declarations.
 STATELESS = True
 SELF_CONTAINED = True
 
-State = tuple[list[Any], Logistic | None]
-"""The members' states, and the model that stacks them."""
+State = tuple[list[Any], np.ndarray]
+"""The members' states, and their weights."""
+
+_WEIGHING_STEPS = 500
 
 
 class FeatureParams(harness.Params):
     members: harness.Children = harness.Field(
-        ("structure", "gat"), min_length=1, description="The plugins to combine."
+        ("audience", "structure"), min_length=1, description="The plugins to combine."
     )
 
 
 class Params(FeatureParams):
     combine: Literal["average", "stack"] = harness.Field(
-        "average",
-        description="Stacking fits a logistic regression to inner out-of-fold predictions.",
+        "stack",
+        description="Weigh the members equally, or by their inner out-of-fold predictions.",
     )
     stack_folds: int = harness.Field(3, ge=2, description="Inner folds for stacking.")
 
@@ -56,30 +56,29 @@ def fit(
 
     states = fit_members(train)
     if params.combine == "average":
-        return states, None
+        return states, np.full(len(states), 1 / len(states))
 
     opinions = np.empty((len(train), len(states), len(classes)))
     for rest, held in train.folds(params.stack_folds, seed):
         opinions[held] = _opinions(params, fit_members(train.take(rest)), train.take(held).items)
-    return states, Logistic.fit(_evidence(opinions), train.labels, len(classes))
+    return states, _best_weights(opinions[np.arange(len(train)), :, train.labels])
 
 
 @harness.hookimpl
 def predict(state: State, items: Sequence[tuple[Any, ...]], params: Params) -> np.ndarray:
-    states, stack = state
-    opinions = _opinions(params, states, items)
-    return opinions.mean(axis=1) if stack is None else stack.predict(_evidence(opinions))
+    states, weights = state
+    return weights @ _opinions(params, states, items)
 
 
 @harness.hookimpl
 def save(state: State) -> dict[str, Any]:
-    states, stack = state
-    return {"members": states, "stack": stack and asdict(stack)}
+    states, weights = state
+    return {"members": states, "weights": weights}
 
 
 @harness.hookimpl
 def load(saved: dict[str, Any]) -> State:
-    return saved["members"], saved["stack"] and Logistic(**saved["stack"])
+    return saved["members"], saved["weights"]
 
 
 def _opinions(params: Params, states: list[Any], items: Sequence[tuple[Any, ...]]) -> np.ndarray:
@@ -88,5 +87,15 @@ def _opinions(params: Params, states: list[Any], items: Sequence[tuple[Any, ...]
     return np.stack([member.predict(state, own) for member, state, own in parts], axis=1)
 
 
-def _evidence(opinions: np.ndarray) -> np.ndarray:
-    return np.log(opinions.clip(1e-4)).reshape(len(opinions), -1)
+def _best_weights(of_truth: np.ndarray) -> np.ndarray:
+    """The mean with the least log loss, from each member's probability of each true label.
+
+    A member that adds nothing gets no weight, so it cannot pull the best one down. Each step gives
+    a member its share of the credit for the true labels (expectation-maximisation).
+    """
+    of_truth = of_truth.clip(1e-6)
+    weights = np.full(of_truth.shape[1], 1 / of_truth.shape[1])
+    for _ in range(_WEIGHING_STEPS):
+        credit = of_truth * weights
+        weights = (credit / credit.sum(axis=1, keepdims=True)).mean(axis=0)
+    return weights

@@ -21,7 +21,7 @@ FeatureParams = OptionalInputs
 
 
 class Params(FeatureParams):
-    trees: int = harness.Field(120, ge=1, description="Rounds of boosting.")
+    trees: int = harness.Field(250, ge=1, description="Rounds of boosting.")
     landmarks: int = harness.Field(
         600, ge=1, description="Training cascades that the kernel model compares each one with."
     )

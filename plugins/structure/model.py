@@ -8,7 +8,7 @@ import numpy as np
 
 import harness
 from harness.features import Named
-from harness.tabular import BoostedTrees, Columns, KernelLogistic, Standardiser
+from harness.tabular import KERNEL_ROWS, BoostedTrees, Columns, KernelLogistic, Standardiser
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,19 @@ class StructureModel:
     ) -> Self:
         columns = Columns.fit(train.items)
         table = columns.table(train.items)
-        standardiser = Standardiser.fit(table, columns.shares())
+        boosted = BoostedTrees.fit(table, train.labels, class_count, trees, seed)
+        # Examples come shuffled, so the first are a fair sample.
+        table, labels = table[:KERNEL_ROWS], train.labels[:KERNEL_ROWS]
+        standardiser = Standardiser.fit(table, boosted.reweigh(columns.shares()))
         smooth = KernelLogistic.fit(
-            standardiser(table),
-            train.labels,
+            standardiser(table).astype(np.float32),
+            labels,
             class_count,
             landmarks=landmarks,
             gamma=0.5,
-            freedom=2.5,
+            freedom=3,
             seed=seed,
         )
-        settings = _boosting(trees, len(np.unique(train.labels)), seed)
-        boosted = BoostedTrees.fit(table, train.labels, class_count, settings)
         return cls(columns, standardiser, smooth, boosted)
 
     @classmethod
@@ -50,18 +51,3 @@ class StructureModel:
     def predict(self, items: Sequence[Named]) -> np.ndarray:
         table = self.columns.table(items)
         return (self.smooth.predict(self.standardiser(table)) + self.boosted.predict(table)) / 2
-
-
-def _boosting(trees: int, classes: int, seed: int) -> dict[str, Any]:
-    # LightGBM multiplies the curvature of a many-class loss by this, which would shorten each step.
-    curvature = classes / (classes - 1) if classes > 2 else 1
-    return {
-        "num_iterations": trees,
-        "learning_rate": 0.03 * curvature,
-        "lambda_l2": 5 * curvature,
-        "max_depth": 6,
-        "max_bin": 32,
-        # The signal is weak and spread over many columns, so each split sees few of them.
-        "feature_fraction_bynode": 0.1,
-        "seed": seed % 2**31,
-    }

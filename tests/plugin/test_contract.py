@@ -291,7 +291,9 @@ def test_two_stage_multiplies_and_trains_the_specialist_on_conspiracies_only(sma
 def test_ensemble_averages(small):
     path = write_plugin()
     members = evaluate([path, "prior"], small)
-    (together,) = evaluate("ensemble", small, params={"members": f"{path},prior"})
+    (together,) = evaluate(
+        "ensemble", small, params={"members": f"{path},prior", "combine": "average"}
+    )
     assert np.allclose(probabilities(together), sum(map(probabilities, members)) / 2, atol=0.003)
 
 
@@ -306,9 +308,9 @@ def test_stacking_ignores_a_member_that_only_memorises(small):
         fit=fit,
         predict=lambda state, items: np.eye(3)[[state.get(item, 0) for item in items]],
     )
-    (result,) = evaluate("ensemble", small, params={"members": [memoriser] * 2, "combine": "stack"})
+    (result,) = evaluate("ensemble", small, params={"members": [memoriser, "prior"]})
     assert np.allclose(probabilities(result), [0.12, 0.17, 0.71], atol=0.05)
-    assert len(set(journal())) == len(journal()) == 3 * 4 * 2
+    assert len(set(journal())) == len(journal()) == 3 * 4
 
 
 @pytest.mark.parametrize(

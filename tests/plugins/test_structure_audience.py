@@ -1,9 +1,7 @@
-"""The cascade summaries, and the two plugins built on them."""
+"""The two plugins that are built on the cascade summaries."""
 
-from collections import Counter
 from dataclasses import replace
 
-import networkx as nx
 import numpy as np
 import pytest
 from harness_plugins.audience.evidence import Communities, history
@@ -11,19 +9,11 @@ from harness_plugins.audience.overlap import Overlap, Roster
 from sklearn.metrics import roc_auc_score
 
 import harness
-from harness.data.cascade import build_cascade
-from harness.features import named_summaries, summaries
 
+from ..features.by_hand import cascade
 from ..helpers import configured
 
 INGREDIENTS = ("history", "communities", "summaries")
-
-
-def cascade(accounts, follows=(), times=None, friends=None, followers=None):
-    times = np.arange(len(accounts)) if times is None else times
-    counts = [None if given is None else np.array(given, float) for given in (friends, followers)]
-    columns = np.array(accounts), np.array(times, float), np.array(follows, int)
-    return build_cascade("by hand", *columns, *counts, repairs=Counter())
 
 
 def renamed(cascades):
@@ -53,79 +43,23 @@ def auc(data, probabilities):
     return roc_auc_score(data.labels[250:], probabilities, multi_class="ovr")
 
 
-def test_summaries_of_a_worked_example():
-    # The author and 1 follow each other, 2 follows 1, and 3 is linked to nobody.
-    one = cascade(
-        [10, 11, 12, 13],
-        follows=[(1, 0), (0, 1), (2, 1)],
-        times=[0, 1, 3, 15],
-        friends=[4, 2, 8, 0],
-        followers=[64, 2, 2, 32],
-    )
-    one = replace(one, edges=np.array([(0, 1), (1, 2)], np.int32))
-    expected = {
-        "size": 2,
-        "follows": 2,
-        "peer_follows_per_node": -1,
-        "reciprocity": 2.5 / 5,
-        "peer_reciprocity": 0.5 / 3,
-        "components_per_node": 2 / 4,
-        "largest_component": 3 / 4,
-        "follows_author_mean": 1 / 3,
-        "followed_by_author_mean": 1 / 3,
-        "following_mean": 2 / 3,
-        "isolated_mean": 1 / 3,
-        "nearness_mean": 1.5 / 3,
-        "children_mean": 1 / 3,
-        "followers_present_author": 1 - 6,
-        "time_mean": 7 / 3,
-        "time_p25": 1.5,
-        "gap_p100": np.log2(13),
-        "friends_p0": 0,
-        "followers_deviation": np.std([1, 1, 5]),
-        "followers_per_friend_author": 4,
-    }
-    columns = named_summaries([one])
-    assert {name: columns[name][0] for name in expected} == pytest.approx(expected)
-
-
-def test_summaries_agree_with_networkx_and_numpy(data):
-    cascades = [one for one in data.cascades[:40] if one.size > 1]
-    columns = named_summaries(cascades)
-    for row, one in enumerate(cascades):
-        depths = nx.single_source_shortest_path_length(one.to_networkx(), 0)
-        follows = nx.empty_graph(one.size, nx.DiGraph)
-        follows.add_edges_from(one.follows.tolist())
-        components = [len(nodes) for nodes in nx.weakly_connected_components(follows)]
-        expected = {
-            "depth": np.log2(1 + max(depths.values())),
-            "reached_mean": (len(depths) - 1) / (one.size - 1),
-            "components_per_node": len(components) / one.size,
-            "largest_component": max(components) / one.size,
-            "followed_author": np.log2(1 + follows.in_degree(0)),
-            "follows_author_mean": follows.in_degree(0) / (one.size - 1),
-            "time_p90": np.percentile(np.log2(1 + one.times[1:]), 90),
-        }
-        assert {name: columns[name][row] for name in expected} == pytest.approx(expected)
-
-
-def test_a_summary_is_finite_and_ignores_the_rest_of_its_batch(data):
-    odd = [cascade([1]), cascade([1, 2, 3]), cascade([1, 2, 2], [(1, 0), (2, 1)])]
-    cascades = [*odd, *data.cascades, *odd, *data.cascades]
-    together = summaries(cascades)
-    assert np.isfinite(together).all()
-    for row in (0, 1, 2, 3, len(data.cascades) + 3, 511, 512, -1):
-        np.testing.assert_array_equal(together[row], summaries([cascades[row]])[0])
-
-
 def test_history_of_a_worked_example():
     roster = Roster.of([np.array([1, 2]), np.array([2, 3, 3]), np.array([4, 2])])
     labels = np.eye(2)[[0, 1, 1]]
     overlap = Overlap(roster, [np.array([3, 2, 9, 0, 2])])
     # Account 3 votes (0, 1) / 3, once although it posted twice; account 2 votes (1, 2) / 5.
     votes = np.array([1 / 5, 1 / 3 + 2 / 5])
-    expected = [*votes / (votes.sum() + 1), np.log(3), 2 / 4, np.log(2)]
-    np.testing.assert_allclose(history(overlap, labels), [expected])
+    # Two usual cascades are added to each record. Account 3 is the author, and 2 posts next.
+    usual = np.array([0.5, 0.5])
+    of_author, of_next = np.array([1, 2]) / 3, np.array([2, 3]) / 5
+    evidence = np.log(of_author / usual * of_next / usual)
+    early = (of_author - usual + (of_next - usual) * 5 / 6) / (1 + 5 / 6 + 0.5)
+    expected = [
+        *(*votes / (votes.sum() + 1), np.log(3), 2 / 4, np.log(2)),
+        *(*evidence / 3, *evidence / 2, *np.arcsinh(evidence)),
+        *(*np.log(of_author / usual), np.log(2), *early, (1 + 5 / 6) / np.log(5)),
+    ]
+    np.testing.assert_allclose(history(overlap, labels, usual), [expected])
 
 
 def test_no_label_of_its_own_group_enters_a_training_row():
@@ -135,10 +69,10 @@ def test_no_label_of_its_own_group_enters_a_training_row():
     groups = np.arange(40) // 3
     overlap = Overlap(Roster.of(audiences), audiences, groups)
     labels = random.integers(3, size=40)
-    before = history(overlap, np.eye(3)[labels])
+    before = history(overlap, np.eye(3)[labels], np.full(3, 1 / 3))
     for group in np.unique(groups):
         own = groups == group
-        after = history(overlap, np.eye(3)[(labels + own) % 3])
+        after = history(overlap, np.eye(3)[(labels + own) % 3], np.full(3, 1 / 3))
         np.testing.assert_array_equal(after[own], before[own])
         assert (after[~own] != before[~own]).any()
 
@@ -150,8 +84,9 @@ def test_a_training_row_sees_what_it_would_if_its_group_were_held_out():
     inside = Overlap(Roster.of(audiences), audiences, groups)
     outside = Overlap(Roster.of(audiences[2:]), audiences[:2])
     np.testing.assert_allclose(
-        inside.gather(1 / inside.appearances, values)[:2],
-        outside.gather(1 / outside.appearances, values[2:]),
+        (inside.links(1 / inside.appearances) @ inside.cascades_of @ values)[:2],
+        outside.links(1 / outside.appearances) @ outside.cascades_of @ values[2:],
+        atol=1e-6,
     )
 
 
@@ -161,7 +96,7 @@ def test_audiences_of_one_community_are_close_without_sharing_an_account():
     roster = Roster.of(audiences)
     communities = Communities.fit(Overlap(roster, audiences, np.arange(8)), np.arange(8))
     first, second, foreign, unknown = communities.place(
-        Overlap(roster, [np.array([account]) for account in (0, 2, 10, 99)])
+        Overlap(roster, [np.array([account]) for account in (0, 2, 10, 99)]), 4
     )
     assert first @ second > 0.5
     assert first @ foreign == 0
@@ -219,3 +154,12 @@ def test_a_few_bare_cascades_with_no_shared_account_and_an_absent_class(plugin):
     probabilities = trained(plugin, cascades, labels)([cascade([900]), cascade([901, 902, 10])])
     assert probabilities.argmax(axis=1).tolist() == [0, 2]
     assert not probabilities[:, 1].any()
+
+
+def test_audience_draws_on_cascades_beyond_those_that_it_fits_to(monkeypatch):
+    monkeypatch.setattr("harness_plugins.audience.model.KERNEL_ROWS", 40)
+    # Each account is in two cascades, and those of the new ones are only in the last.
+    labels = np.arange(100) % 2
+    cascades = [cascade(10 * (row // 4 * 2 + row % 2) + np.arange(5)) for row in range(100)]
+    predict = trained("audience", cascades, labels, 2, fallback="prior")
+    assert (predict(cascades[80:]).argmax(axis=1) == labels[80:]).all()

@@ -63,7 +63,7 @@ default_generator = Generator()
     [
         ("model.py", {}),
         ("model.py", {"grid": {"unused": [1, 2]}, "inner_folds": 2}),
-        ("ensemble", {"params": {"members": "model.py,model.py"}}),
+        ("ensemble", {"params": {"members": "model.py,model.py", "combine": "average"}}),
     ],
 )
 def test_no_fit_sees_what_another_left_in_a_module(small, name, settings):

@@ -21,26 +21,38 @@ def labelled_rows(present, count):
 @pytest.mark.parametrize("count", [12, 400])
 def test_trees_predict_as_lightgbm_does(present, count):
     rows, labels = labelled_rows(present, count)
-    trees = BoostedTrees.fit(rows, labels, 4, {"num_iterations": 15})
+    trees = BoostedTrees.fit(rows, labels, 4, 15, seed=0)
     expected = lightgbm.Booster(model_str=trees.text).predict(rows, num_threads=1)
     if len(present) == 2:
         expected = np.column_stack([1 - expected, expected])
     assert_allclose(trees.predict(rows)[:, present], expected, atol=1e-12)
 
 
+def test_the_column_that_tells_gets_most_of_the_distance():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(400, 20))
+    trees = BoostedTrees.fit(rows, rows[:, 7] > 0, 2, 60, seed=0)
+    shares = trees.reweigh(np.full(20, 1 / 20))
+    assert shares.sum() == pytest.approx(1) and shares[7] > 0.7 and shares.min() > 0
+    stumps = BoostedTrees.fit(rows[:2], np.arange(2), 2, 5, seed=0)
+    assert_allclose(stumps.reweigh(np.array([*[1] * 19, 5])), [*[1 / 24] * 19, 5 / 24])
+
+
 def test_damaged_trees_end_in_an_exception():
     rows, labels = labelled_rows((0, 1), 400)
-    trees = BoostedTrees.fit(rows, labels, 2, {"num_iterations": 2})
+    trees = BoostedTrees.fit(rows, labels, 2, 2, seed=0)
     damaged = trees.text.replace("left_child=", "left_child=99999")
     with pytest.raises((IndexError, ValueError)):
-        BoostedTrees(damaged, trees.present, 2).predict(rows)
+        BoostedTrees(damaged, trees.present, 2, trees.gains).predict(rows)
 
 
 @pytest.mark.parametrize("present", [(0, 3), (0, 1, 3)])
 def test_the_kernel_model_predicts_as_scikit_learn_does(present):
     rows, labels = labelled_rows(present, 200)
     ours = KernelLogistic.fit(rows, labels, 4, landmarks=50, gamma=0.1, freedom=2, seed=1)
+    freedom = 4 if len(present) == 2 else 2
     theirs = make_pipeline(
-        Nystroem(gamma=0.1, n_components=50, random_state=1), LogisticRegression(C=2, max_iter=1000)
+        Nystroem(gamma=0.1, n_components=50, random_state=1),
+        LogisticRegression(C=freedom, max_iter=1000),
     ).fit(rows, labels)
     assert_allclose(ours.predict(rows)[:, present], theirs.predict_proba(rows), atol=1e-9)

@@ -135,5 +135,6 @@ def test_bundled_plugins_pass():
     names = {entry.name for entry in registry.installed() if entry.dist.name == "cascade-harness"}
     members = sorted(names - {"ensemble", "gat", "structure"})  # two_stage holds these two.
     params = {"members": members, "epochs": 1, "units": 4, "snapshots": 4, "trees": 5}
+    params["combine"] = "average"
     checks = harness.check("ensemble", harness.simulate(90, seed=1), params=params, first=20)
     assert [check for check in checks if not check.passed] == []

@@ -61,7 +61,13 @@ def test_a_declared_plugins_work_is_reused_and_the_output_says_so(small, capsys)
 def test_one_undeclared_child_keeps_a_composite_from_being_reused(small):
     for _ in range(2):
         evaluate(
-            "ensemble", small, params={"members": ["prior", write_plugin()], "journal": "journal"}
+            "ensemble",
+            small,
+            params={
+                "members": ["prior", write_plugin()],
+                "journal": "journal",
+                "combine": "average",
+            },
         )
     assert len(journal()) == 6
 
