@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.cascade import Floats, Integers
 
-KERNEL_ROWS = 30_000
+KERNEL_ROWS = 20_000
 """Callers fit a kernel model to no more: with a weight per landmark, little is left to learn."""
 _ROWS_PER_BATCH = 2048
 

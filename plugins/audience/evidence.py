@@ -65,13 +65,13 @@ class Communities:
         # The floor keeps a landmark that hardly anyone reaches from dominating those who do.
         return cls(one_step, usual + 0.02 / training.size)
 
-    def place(self, overlap: Overlap, count: int) -> np.ndarray:
-        """For the first `count` cascades, how much likelier than usual each landmark is reached.
+    def place(self, overlap: Overlap) -> np.ndarray:
+        """How much likelier than usual the walk ends at each landmark, on a log scale.
 
-        It is on a log scale. Rows have about unit length, or less if the cascade reaches little.
+        Rows have about unit length, or less for a cascade that reaches little.
         """
-        step = _step(overlap)[:count]
-        lift = np.empty((count, len(self.usual)), np.float32)
+        step = _step(overlap)
+        lift = np.empty((overlap.size, len(self.usual)), np.float32)
         # A few landmarks at a time, because the intermediate has a row per account.
         for start in range(0, len(self.usual), _LANDMARKS_AT_ONCE):
             some = slice(start, start + _LANDMARKS_AT_ONCE)

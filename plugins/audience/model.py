@@ -37,24 +37,32 @@ class Encoder:
 
     @classmethod
     def fit(
-        cls, train: harness.Examples, overlap: Overlap, class_count: int, params: Params, seed: int
-    ) -> Self:
+        cls, train: harness.Examples, roster: Roster, class_count: int, params: Params, seed: int
+    ) -> tuple[Self, np.ndarray]:
+        """Also gives the rows of the first `KERNEL_ROWS` examples, whose evidence comes from all.
+
+        Examples come shuffled, so those are a fair sample.
+        """
+        overlap = Overlap(roster, [item.accounts for item in train.items], train.groups)
         labels = np.eye(class_count)[train.labels]
         spread = overlap.members @ labels + 1
         usual = spread / spread.sum()
         columns = summaries = histories = communities = None
-        if params.summaries:
-            named = [item.summary for item in train.items]
-            columns = Columns.fit(named)
-            table = columns.table(named[:KERNEL_ROWS])
-            trees = BoostedTrees.fit(table, train.labels[:KERNEL_ROWS], class_count, _ROUNDS, seed)
-            summaries = Standardiser.fit(table, trees.reweigh(columns.shares()))
-        if params.history:
-            histories = Standardiser.fit(history(overlap, labels, usual))
         if params.communities:
             landmarks = np.random.default_rng(seed).permutation(len(train))[: params.landmarks]
             communities = Communities.fit(overlap, landmarks)
-        return cls(labels, usual, columns, summaries, histories, communities)
+
+        items, overlap = train.items[:KERNEL_ROWS], overlap.first(KERNEL_ROWS)
+        if params.history:
+            histories = Standardiser.fit(history(overlap, labels, usual))
+        if params.summaries:
+            named = [item.summary for item in items]
+            columns = Columns.fit(named)
+            table = columns.table(named)
+            trees = BoostedTrees.fit(table, train.labels[:KERNEL_ROWS], class_count, _ROUNDS, seed)
+            summaries = Standardiser.fit(table, trees.reweigh(columns.shares()))
+        encoder = cls(labels, usual, columns, summaries, histories, communities)
+        return encoder, encoder.rows(items, overlap)
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> Self:
@@ -68,16 +76,15 @@ class Encoder:
         )
 
     def rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:
-        """`items` are the cascades of `overlap`, or the first of them."""
         blocks = {}
         if self.columns and self.summaries:
             table = self.columns.table([item.summary for item in items])
             blocks["summaries"] = self.summaries(table)
         if self.history:
             table = history(overlap, self.one_hot_labels, self.usual_shares)
-            blocks["history"] = self.history(table[: len(items)])
+            blocks["history"] = self.history(table)
         if self.communities:
-            blocks["communities"] = self.communities.place(overlap, len(items))
+            blocks["communities"] = self.communities.place(overlap)
         return np.hstack([blocks[name] * _WEIGHTS[name] for name in blocks], dtype=np.float32)
 
 
@@ -89,13 +96,10 @@ class AudienceModel:
 
     @classmethod
     def fit(cls, train: harness.Examples, class_count: int, params: Params, seed: int) -> Self:
-        audiences = [item.accounts for item in train.items]
-        roster = Roster.of(audiences)
-        overlap = Overlap(roster, audiences, train.groups)
-        encoder = Encoder.fit(train, overlap, class_count, params, seed)
-        # Examples come shuffled, so the first are a fair sample. Their evidence comes from all.
+        roster = Roster.of([item.accounts for item in train.items])
+        encoder, rows = Encoder.fit(train, roster, class_count, params, seed)
         classifier = KernelLogistic.fit(
-            encoder.rows(train.items[:KERNEL_ROWS], overlap),
+            rows,
             train.labels[:KERNEL_ROWS],
             class_count,
             landmarks=params.landmarks,

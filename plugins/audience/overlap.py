@@ -5,12 +5,16 @@ cascade's own group out. Training rows therefore look like test rows, and never 
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
+
+# Arrays with an entry per post take most of a fit's memory, so they are all of 32 bits.
+_INDEX = np.int32
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,13 @@ class Roster:
     def of(cls, audiences: Sequence[np.ndarray]) -> Self:
         cascade, accounts, _ = _members(audiences)
         keys, account = np.unique(accounts, return_inverse=True)
-        matrix = _ones(account, cascade, (len(keys), len(audiences)))
+        matrix = _ones(account.astype(_INDEX), cascade, (len(keys), len(audiences)))
         return cls(keys, matrix.indptr, matrix.indices, len(audiences))
+
+    def look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each key's row, and in how many training cascades it is. At 0, the row is another's."""
+        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1).astype(_INDEX)
+        return rows, np.diff(self.cascades_of.indptr)[rows] * (self.keys[rows] == keys)
 
     @cached_property
     def cascades_of(self) -> sparse.csr_array:
@@ -50,34 +59,43 @@ class Overlap:
     ) -> None:
         """Give `groups` if, and only if, these are the audiences that the roster was made from."""
         cascade, keys, places = _members(audiences)
-        account = np.searchsorted(roster.keys, keys).clip(max=len(roster.keys) - 1)
-        appearances = np.diff(roster.cascades_of.indptr)[account] * (roster.keys[account] == keys)
-        if groups is not None:
-            group = np.unique(groups, return_inverse=True)[1]
-            in_group = group[cascade] * len(roster.keys) + account
-            _, in_group, own = np.unique(in_group, return_inverse=True, return_counts=True)
-            appearances -= own[in_group]
-
-        known = appearances > 0
         self.size = len(audiences)
         self.members = np.bincount(cascade, minlength=self.size).clip(min=1)
+        account, appearances = roster.look_up(keys)
+        if groups is not None:
+            group = np.unique(groups, return_inverse=True)[1]
+            in_group = _numbered(group[cascade] * len(roster.keys) + account)
+            appearances -= np.bincount(in_group)[in_group]
+
+        known = appearances > 0
         # These three have an entry per known account of each cascade.
         self.cascade = cascade[known]
         self.appearances = appearances[known]
         self.places = places[known]
         """The number of its first post in the cascade: 0 for the author."""
 
-        self._select, used = _selector(account[known])
-        self.cascades_of = roster.cascades_of[used]
+        self._select = _selector(account[known])
+        self.cascades_of = roster.cascades_of[np.flatnonzero(np.bincount(account[known]))]
         if groups is not None:
             # Subtracting the links within a group leaves those to other groups.
-            same_group, _ = _selector(in_group[known])
-            own_cascades = same_group.T @ self._pool(np.ones(len(self.cascade))).T
+            same_group = _selector(in_group[known])
+            own_cascades = (self._pool(np.ones(len(self.cascade))) @ same_group).T.tocsr()
             self._select = sparse.hstack([self._select, -same_group], format="csr")
             self.cascades_of = sparse.vstack([self.cascades_of, own_cascades], format="csr")
 
     def known_accounts(self) -> np.ndarray:
         return np.bincount(self.cascade, minlength=self.size)
+
+    def first(self, count: int) -> "Overlap":
+        """That of the first cascades alone, to all training cascades."""
+        part, end = copy(self), self.cascade.searchsorted(count)
+        part.size, part.members = min(count, self.size), self.members[:count]
+        part.cascade, part.appearances, part.places = (
+            each[:end].copy() for each in (self.cascade, self.appearances, self.places)
+        )
+        used = np.flatnonzero(np.bincount(self._select[:end].indices))
+        part._select, part.cascades_of = self._select[:end][:, used], self.cascades_of[used]
+        return part
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Per cascade, the sum of a number, or a row of numbers, given for each known account."""
@@ -92,22 +110,28 @@ class Overlap:
         return self._pool(weights) @ self._select
 
     def _pool(self, weights: np.ndarray) -> sparse.csr_array:
-        starts = np.r_[0, np.cumsum(self.known_accounts())]
-        parts = weights.astype(np.float32), np.arange(len(weights)), starts
+        starts = np.r_[0, np.cumsum(self.known_accounts())].astype(_INDEX)
+        parts = weights.astype(np.float32), np.arange(len(weights), dtype=_INDEX), starts
         return sparse.csr_array(parts, (self.size, len(weights)))
 
 
 def _members(audiences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each distinct account of each cascade: the cascade's number, the key, its first post."""
     keys, places = zip(*(np.unique(each, return_index=True) for each in audiences), strict=True)
-    cascade = np.repeat(np.arange(len(keys)), [len(each) for each in keys])
-    return cascade, np.concatenate(keys), np.concatenate(places)
+    cascade = np.repeat(np.arange(len(keys), dtype=_INDEX), [len(each) for each in keys])
+    return cascade, np.concatenate(keys), np.concatenate(places, dtype=_INDEX)
 
 
-def _selector(values: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
-    """A matrix whose rows pick each value from among the distinct values, and those values."""
-    distinct, column = np.unique(values, return_inverse=True)
-    return _ones(np.arange(len(values)), column, (len(values), len(distinct))), distinct
+def _numbered(values: np.ndarray) -> np.ndarray:
+    """Each value's place among the distinct values, in order."""
+    return np.unique(values, return_inverse=True)[1].astype(_INDEX)
+
+
+def _selector(values: np.ndarray) -> sparse.csr_array:
+    """A matrix whose rows pick each of these small numbers from among the distinct ones."""
+    is_present = np.bincount(values) > 0
+    column = np.cumsum(is_present, dtype=_INDEX)[values] - 1
+    return _ones(np.arange(len(values), dtype=_INDEX), column, (len(values), is_present.sum()))
 
 
 def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

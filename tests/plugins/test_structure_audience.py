@@ -96,7 +96,7 @@ def test_audiences_of_one_community_are_close_without_sharing_an_account():
     roster = Roster.of(audiences)
     communities = Communities.fit(Overlap(roster, audiences, np.arange(8)), np.arange(8))
     first, second, foreign, unknown = communities.place(
-        Overlap(roster, [np.array([account]) for account in (0, 2, 10, 99)]), 4
+        Overlap(roster, [np.array([account]) for account in (0, 2, 10, 99)])
     )
     assert first @ second > 0.5
     assert first @ foreign == 0
