@@ -42,15 +42,19 @@ class Examples:
         """Where each item is a tuple, such as one entry per child: that entry of every item."""
         return Examples(tuple(item[index] for item in self.items), self.labels, self.groups)
 
-    def folds(self, count: int, seed: int) -> list[Split]:
+    def folds(self, count: int, seed: int, every_class: bool = False) -> list[Split]:
         """Inner (train rows, test rows) pairs, stratified and true to `groups`.
 
-        There are fewer than `count` if the groups are fewer.
+        There are fewer than `count` if the groups are fewer. `every_class` leaves out those whose
+        train rows lack a class, which another plugin's `fit` need not expect. None may be left.
         """
+        if every_class and len(np.unique(self.groups)) < 2:
+            return []
         fold_of = assign_folds(self.labels, self.groups, count, seed)
         return [
             (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
             for fold in np.unique(fold_of)
+            if not every_class or np.isin(self.labels, self.labels[fold_of != fold]).all()
         ]
 
     def hold_out(self, seed: int) -> tuple[Examples, Examples]:

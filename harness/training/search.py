@@ -52,10 +52,10 @@ class SearchLearner:
                 examples.part(index), validation.part(index), classes, seed, pace
             )
 
-        trials = [(train, validation)]
-        if inner_folds := self._search.inner_folds:
-            inner = train.folds(inner_folds, derive_seed(seed, 0))
-            trials = [(train.take(rest), train.take(held)) for rest, held in inner]
+        count = self._search.inner_folds
+        folds = train.folds(count, derive_seed(seed, 0), every_class=True) if count else []
+        inner = [(train.take(rest), train.take(held)) for rest, held in folds]
+        trials = inner or [(train, validation)]
         truth = np.concatenate([held.labels for _, held in trials])
         best: tuple[float, int, Fitted] | None = None
         for index, candidate in enumerate(self._candidates):
@@ -69,7 +69,7 @@ class SearchLearner:
                 best = loss, index, fitted
         assert best
         _, index, fitted = best
-        if inner_folds:
+        if inner:
             fitted = fit_one(index, train)
         chosen = typed(self._search.choices[index]) | fitted.chosen
         return Fitted(self, (index, fitted), fitted.classes, fitted.seed, fitted.curves, chosen)

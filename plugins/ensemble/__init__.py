@@ -55,13 +55,16 @@ def fit(
         ]
 
     states = fit_members(train)
-    if params.combine == "average":
+    stacks = params.combine == "stack"
+    folds = train.folds(params.stack_folds, seed, every_class=True) if stacks else []
+    if not folds:
         return states, np.full(len(states), 1 / len(states))
 
     opinions = np.empty((len(train), len(states), len(classes)))
-    for rest, held in train.folds(params.stack_folds, seed):
+    for rest, held in folds:
         opinions[held] = _opinions(params, fit_members(train.take(rest)), train.take(held).items)
-    return states, _best_weights(opinions[np.arange(len(train)), :, train.labels])
+    tested = np.sort(np.concatenate([held for _, held in folds]))
+    return states, _best_weights(opinions[tested, :, train.labels[tested]])
 
 
 @harness.hookimpl

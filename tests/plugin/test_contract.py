@@ -313,6 +313,32 @@ def test_stacking_ignores_a_member_that_only_memorises(small):
     assert len(set(journal())) == len(journal()) == 3 * 4
 
 
+@pytest.mark.parametrize("common", [2, 30])
+@pytest.mark.parametrize("inner", ["stack", "search"])
+def test_inner_fits_see_every_class_however_rare(small, inner, common):
+    class Params(harness.Params):
+        unused: int = 0
+
+    # Two folds leave one rare cascade to train on. The plugin has no centre for an absent class.
+    labels = dict(zip(small.ids, ["rare"] * 3 + ["common"] * (common + 2), strict=False))
+    data, member = small.subset(labels).relabel(cascades=labels), plugin(Params=Params)
+    settings = {"folds": 2, "debug": True}
+    if inner == "stack":
+        (result,) = evaluate("ensemble", data, params={"members": [member, "prior"]}, **settings)
+    else:
+        (result,) = evaluate(member, data, grid={"unused": [1, 2]}, inner_folds=3, **settings)
+    assert len(probabilities(result)) == len(labels)
+
+
+def test_inner_folds_that_would_lack_a_class_can_be_left_out():
+    labels = np.array([0, 0, 0, 1, 0, 0])
+    examples = harness.Examples(tuple("abcdef"), labels, np.array([0, 0, 1, 1, 2, 2]))
+    assert len(examples.folds(3, 0)) == 3
+    tested = [held.tolist() for _, held in examples.folds(3, 0, every_class=True)]
+    assert sorted(tested) == [[0, 1], [4, 5]]
+    assert examples.take([2, 3]).folds(3, 0, every_class=True) == []
+
+
 @pytest.mark.parametrize(
     "params", [{"gate": "two_stage"}, {"gate": "ensemble", "members": "two_stage"}]
 )
