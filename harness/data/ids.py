@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 Ids = Any
 """Text or integers, as a list or an Arrow array. None and "" are missing."""
 
+# What tables write for the parent of a source, unless a post really has that id.
+_NO_PARENT_IDS = ("-1", "0")
 _SHORT_INTEGER = 10**18
 _ROWS_IN_CACHE = 2**14
 _FIRST_BYTES = np.array([*(256**count - 1 for count in range(8)), -1])
@@ -47,6 +49,16 @@ def _from_python(ids: Ids) -> pa.Array:
 
 def is_given(ids: pa.Array) -> Mask:
     return ids.is_valid().to_numpy(zero_copy_only=False)
+
+
+def has_parent(posts: Ids, parents: Ids) -> Mask:
+    post_ids, parent_ids = as_array(posts), as_array(parents)
+    names_one = is_given(parent_ids)
+    for spelling in map(pa.scalar, _NO_PARENT_IDS):
+        if not pc.any(pc.equal(post_ids, spelling.cast(post_ids.type))).as_py():
+            is_other = pc.not_equal(parent_ids, spelling.cast(parent_ids.type))
+            names_one = names_one & is_other.fill_null(False).to_numpy(zero_copy_only=False)
+    return names_one
 
 
 def codes_and_names(ids: Ids) -> tuple[Integers, list[str]]:

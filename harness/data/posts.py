@@ -19,8 +19,6 @@ from .limits import require_within_limits
 from .linking import Trees, link
 from .untimed import NO_TIMES
 
-# What tables write for the parent of a source, unless a post really has that id.
-_NO_PARENT_IDS = ("-1", "0")
 _LARGEST_TIME = 1e18
 
 
@@ -71,7 +69,7 @@ def build_from_posts(
         _require(codes >= 0, posts, "the cascade's id is missing")
     counts = [column for column in (posts.friends, posts.followers) if column is not None]
     content = [~has_account, accounts, *counts, *posts.node_features.values()]
-    has_parent = _has_parent(post_ids, parent_ids)
+    has_parent = ids.has_parent(post_ids, parent_ids)
     trees = link(post_numbers, parent_numbers, has_parent, codes, times, content, repairs)
     if codes is None:
         names = _source_ids(post_ids, parent_ids, trees)
@@ -118,15 +116,6 @@ def _accounts(posts: Posts) -> tuple[Integers, Mask]:
         return np.zeros(len(posts.post), np.int64), np.zeros(len(posts.post), bool)
     column = ids.as_array(posts.account)
     return ids.account_column(column), ids.is_given(column)
-
-
-def _has_parent(post_ids: pa.Array, parent_ids: pa.Array) -> Mask:
-    has_parent = ids.is_given(parent_ids)
-    for spelling in map(pa.scalar, _NO_PARENT_IDS):
-        if not pc.any(pc.equal(post_ids, spelling.cast(post_ids.type))).as_py():
-            is_other = pc.not_equal(parent_ids, spelling.cast(parent_ids.type))
-            has_parent = has_parent & is_other.fill_null(False).to_numpy(zero_copy_only=False)
-    return has_parent
 
 
 def _source_ids(post_ids: pa.Array, parent_ids: pa.Array, trees: Trees) -> list[str]:

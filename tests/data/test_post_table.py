@@ -170,6 +170,17 @@ def test_an_article_has_neither_time_nor_account():
     assert cascade(dataset, "a").times.tolist() == [0, 0, 43630]
 
 
+@pytest.mark.parametrize("article", ["0", "-1", "7"])
+def test_an_article_may_have_the_id_that_others_write_for_no_parent(article):
+    dataset = load(f"post,parent,time\n{article},,\n1,{article},100\n2,1,130\n")
+    assert dataset.test_cascades[0].times.tolist() == [0, 0, 30]
+
+
+def test_an_answer_to_post_0_is_no_article():
+    with pytest.raises(harness.InputError, match="line 3: time is missing"):
+        load("post,parent,time,account\n0,,0,ana\n1,0,,\n2,1,130,ben\n")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

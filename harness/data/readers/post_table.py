@@ -125,8 +125,10 @@ def _build(
     return build_from_posts(name or table.name, posts, repairs, features_left=left)
 
 
-def _is_source(parents: pa.Array) -> Mask:
-    return tables.matches(parents, "|-1|0")
+def _is_source(posts: pa.Array, parents: pa.Array) -> Mask:
+    from ..ids import has_parent
+
+    return ~has_parent(posts, parents)
 
 
 def _require_links(table: tables.Table, posts: pa.Array, parents: pa.Array) -> None:
@@ -134,7 +136,7 @@ def _require_links(table: tables.Table, posts: pa.Array, parents: pa.Array) -> N
     for rows in _ROWS_SAMPLED, len(posts):
         if (tables.positions(parents[:rows], posts[:rows]) >= 0).any():
             return
-    if (is_source := _is_source(parents)).any():
+    if (is_source := _is_source(posts, parents)).any():
         table["parent"].refuse(
             ~is_source,
             "neither {name} {cell} nor any other is among the ids of the posts; "
@@ -146,7 +148,7 @@ def _is_article(table: tables.Table, is_untimed: Mask, posts: pa.Array, parents:
     """Sources that others answer, and that have neither a time nor an account of their own."""
     if not is_untimed.any():
         return is_untimed
-    is_source = _is_source(parents)
+    is_source = _is_source(posts, parents)
     if "account" in table:
         is_source = is_source & tables.is_missing(table["account"])
     elif not is_untimed[is_source].all():
