@@ -36,7 +36,9 @@ def relations(cascade: harness.Cascade, time: bool | None, profile: bool | None)
     loops = np.arange(size)[:, None].repeat(2, axis=1)
     parts: list[np.ndarray] = [loops, follows, follows[:, ::-1], edges, edges[:, ::-1]]
     pairs, pair_of = np.unique(np.concatenate(parts) @ [size, 1], return_inverse=True)
-    kinds = np.bincount(pair_of, np.repeat([0, 1, 2, 4, 8], list(map(len, parts))))
+    # Not a sum, which a repeated edge would take past `KINDS`: the kernels check no index.
+    kinds = np.zeros(len(pairs), np.int64)
+    np.bitwise_or.at(kinds, pair_of, np.repeat([0, 1, 2, 4, 8], list(map(len, parts))))
     columns = np.bincount(pairs // size), pairs % size, kinds
     return Relations(inputs, *(column.astype(np.int32) for column in columns))
 

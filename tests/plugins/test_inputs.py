@@ -156,3 +156,10 @@ def test_lone_posts_beside_viral_cascades(name):
         0,
         1,
     ]
+
+
+def test_an_edge_that_an_edited_cascade_repeats_is_one_relation(small):
+    once = max(small.cascades, key=lambda one: len(one.edges))
+    twice = replace(once, edges=once.edges.repeat(2, axis=0))
+    expected, found = hooks("gat").call("featurize", cascades=[once, twice])
+    assert found.kinds.tolist() == expected.kinds.tolist()
