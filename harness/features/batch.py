@@ -68,6 +68,9 @@ class Batch:
         self.follows = self._adjacency([cascade.follows for cascade in cascades])
         self.spread = self._adjacency([cascade.edges for cascade in cascades])
         self.mutual = self.follows * self.follows.T
+        self.following, self.followed = self.follows.sum(axis=1), self.follows.sum(axis=0)
+        self.mutuals = self.mutual.sum(axis=1)
+        """These three count a post's links within its cascade."""
         self.depth = dijkstra(self.spread, indices=self.authors, unweighted=True, min_only=True)
         _, self.component = connected_components(self.follows, directed=False)
 
@@ -131,11 +134,12 @@ class Batch:
         yield f"{name}_early", self.mean(values, self.progress <= 1 / 3)
         yield f"{name}_late", self.mean(values, self.progress > 2 / 3)
 
-    def tally(self, kinds: Integers, kind_count: int, among: Mask | None = None) -> Integers:
-        """A row per kind: how many posts of that kind each cascade has."""
+    def shares(self, kinds: Integers, kind_count: int, among: Mask | None = None) -> Floats:
+        """A row per kind, with its `share` of each cascade's posts, or 0 if none is counted."""
         owner, kinds = self._counted(kinds, among)
         cells = np.bincount(kinds * len(self.sizes) + owner, minlength=kind_count * len(self.sizes))
-        return cells.reshape(kind_count, -1)
+        counts = cells.reshape(kind_count, -1)
+        return np.sqrt(counts / counts.sum(axis=0).clip(1))
 
     def _counted(self, values: NDArray[Any], among: Mask | None) -> tuple[Integers, NDArray[Any]]:
         is_counted = self.is_audience & ~np.isnan(values)

@@ -46,7 +46,7 @@ def _conversations(batch: Batch, tree: Lineage) -> Columns:
 
 def profile_columns(batch: Batch, tree: Lineage) -> Columns:
     friends, followers = batch.friends, batch.followers
-    following, followed = batch.follows.sum(axis=1), batch.follows.sum(axis=0)
+    following, followed = batch.following, batch.followed
     # How much of an account's whole circle took part: the best single sign of a tight community.
     yield from batch.moments("friends_present", log(following) - friends)
     yield from batch.moments("followers_present", log(followed) - followers)
@@ -83,7 +83,7 @@ def profile_columns(batch: Batch, tree: Lineage) -> Columns:
         yield from batch.trend(name, values)
         yield from batch.mean_and_deviation(f"linked_{name}", values, following + followed > 0)
         yield from batch.mean_and_deviation(f"isolated_{name}", values, following + followed == 0)
-        yield from batch.mean_and_deviation(f"mutual_{name}", values, batch.mutual.sum(axis=1) > 0)
+        yield from batch.mean_and_deviation(f"mutual_{name}", values, batch.mutuals > 0)
 
 
 def _weighted_mean(batch: Batch, values: Floats, weights: Floats) -> Floats:
@@ -98,7 +98,6 @@ def _kinds_of_account(batch: Batch) -> Columns:
         (np.digitize(batch.friends, _FRIEND_BANDS), np.digitize(ratio, _FOLLOWER_PER_FRIEND_BANDS)),
         bands,
     )
-    counts = batch.tally(kinds, bands[0] * bands[1], ~np.isnan(ratio))
-    shares = np.sqrt(counts / counts.sum(axis=0).clip(1))
+    shares = batch.shares(kinds, bands[0] * bands[1], ~np.isnan(ratio))
     for (friend_band, ratio_band), share in zip(np.ndindex(bands), shares, strict=True):
         yield f"friend_band_{friend_band}_ratio_band_{ratio_band}", share

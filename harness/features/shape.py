@@ -16,7 +16,7 @@ def shape_columns(batch: Batch, tree: Lineage) -> Columns:
 
 def _whole_graph(batch: Batch) -> Columns:
     sizes, retweeter = batch.sizes, 1.0 - batch.is_author
-    follows = batch.total(batch.follows.sum(axis=1))
+    follows = batch.total(batch.following)
     peer_follows = batch.total(batch.follows @ retweeter * retweeter)
     mutual_peer_follows = batch.total(batch.mutual @ retweeter * retweeter)
     component_size = np.bincount(batch.component)[batch.component]
@@ -28,7 +28,7 @@ def _whole_graph(batch: Batch) -> Columns:
     yield "peer_follows_per_node", np.log2((1 + peer_follows) / sizes)
     yield "root_density", np.sqrt(follows) / sizes
     # Shrunk, so that one mutual pair does not look like a wholly mutual community.
-    yield "reciprocity", (batch.total(batch.mutual.sum(axis=1)) + 0.5) / (follows + 2)
+    yield "reciprocity", (batch.total(batch.mutuals) + 0.5) / (follows + 2)
     yield "peer_reciprocity", (mutual_peer_follows + 0.5) / (peer_follows + 2)
     yield "peers_linked", batch.share((batch.follows @ retweeter + retweeter @ batch.follows) > 0)
     yield "components_per_node", batch.total(1 / component_size) / sizes
@@ -37,11 +37,11 @@ def _whole_graph(batch: Batch) -> Columns:
 
 
 def _links(batch: Batch) -> Columns:
-    following, followed = batch.follows.sum(axis=1), batch.follows.sum(axis=0)
+    following, followed = batch.following, batch.followed
     author = batch.is_author.astype(float)
     yield "following", log(following)
     yield "followed", log(followed)
-    yield "mutual", log(batch.mutual.sum(axis=1))
+    yield "mutual", log(batch.mutuals)
     yield "follows_author", batch.follows @ author
     yield "followed_by_author", batch.follows.T @ author
     yield "isolated", (following + followed == 0).astype(float)

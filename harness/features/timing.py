@@ -21,6 +21,7 @@ def timing_columns(batch: Batch, tree: Lineage) -> Columns:
     yield from _peaks(batch)
     yield from _rhythms(batch)
     yield from _delays(batch, tree)
+    yield from _sibling_gaps(batch, tree)
 
 
 def _growth(batch: Batch) -> Columns:
@@ -67,8 +68,9 @@ def _rhythms(batch: Batch) -> Columns:
         angle = (batch.times % period * (2 * np.pi / period)).astype(np.float32)
         cosine, sine = batch.mean(np.cos(angle)), batch.mean(np.sin(angle))
         yield f"{name}_rhythm", np.hypot(cosine, sine)
-    yield "day_cosine", cosine
-    yield "day_sine", sine
+        if period == _DAY:
+            yield "day_cosine", cosine
+            yield "day_sine", sine
 
 
 def _delays(batch: Batch, tree: Lineage) -> Columns:
@@ -90,10 +92,13 @@ def _delays(batch: Batch, tree: Lineage) -> Columns:
     yield from batch.outline("first_answer", first_answer, tree.is_passed_on)
     yield from batch.outline("last_answer", last_answer, tree.is_passed_on)
 
+
+def _sibling_gaps(batch: Batch, tree: Lineage) -> Columns:
+    """The time since the previous answer to the same post. A first answer has none."""
     posts = np.flatnonzero(~batch.is_author)
     by_parent = posts[tree.parent[posts].argsort(kind="stable")]
     is_next_sibling = np.diff(tree.parent[by_parent], prepend=-1) == 0
-    gaps = np.full(len(delay), np.nan)
+    gaps = np.full(len(batch.times), np.nan)
     gaps[by_parent] = np.where(is_next_sibling, np.diff(batch.times[by_parent], prepend=0), np.nan)
     yield from batch.outline("direct_gap", log(gaps), tree.is_direct)
     yield from batch.outline("sibling_gap", log(gaps), tree.is_indirect)
@@ -102,7 +107,6 @@ def _delays(batch: Batch, tree: Lineage) -> Columns:
 def _histogram(
     batch: Batch, name: str, seconds: Floats, bounds: tuple[int, ...], among: Mask | None = None
 ) -> Columns:
-    counts = batch.tally(np.searchsorted(bounds, seconds), len(bounds) + 1, among)
-    shares = np.sqrt(counts / counts.sum(axis=0).clip(1))
+    shares = batch.shares(np.searchsorted(bounds, seconds), len(bounds) + 1, among)
     names = [*(f"{name}_to_{bound}s" for bound in bounds), f"{name}_over_{bounds[-1]}s"]
     yield from zip(names, shares, strict=True)
