@@ -49,6 +49,7 @@ class Checkpoints:
             self.were_shared = True
             raise PluginError(
                 f"fits that run side by side write and read the same {shareable(min(both))}, so "
-                f"one could restore another's weights; {CHECKPOINT_REMEDY}, or pass --jobs 1"
+                f"one could restore another's weights; {CHECKPOINT_REMEDY}, or pass --jobs 1 and "
+                "no --scheduler"
             )
         self._paths.update(outcome.files)
