@@ -1,5 +1,6 @@
 """Logistic regression, on the rows themselves or on their likeness to some training rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -76,11 +77,15 @@ class KernelLogistic:
         from sklearn.kernel_approximation import Nystroem
 
         kernel = Nystroem(gamma=gamma, n_components=min(landmarks, len(rows)), random_state=seed)
-        fitted = Logistic.fit(kernel.fit_transform(rows), labels, class_count, freedom)
+        # With equal rows among the landmarks, whitening multiplies rounding errors by a million.
+        # In single precision the fit would learn from those, and `predict` would not repeat them.
+        kernel.fit(rows.astype(float))
+        whitened = np.vstack([kernel.transform(each).astype(rows.dtype) for each in _doubles(rows)])
+        fitted = Logistic.fit(whitened, labels, class_count, freedom)
         # The whitening of the likenesses is linear too, so the weights can take it in.
         weights = kernel.normalization_.T @ fitted.weights
         logistic = Logistic(weights, fitted.intercepts, fitted.present, class_count)
-        return cls(np.ascontiguousarray(kernel.components_), gamma, logistic)
+        return cls(np.ascontiguousarray(kernel.components_, rows.dtype), gamma, logistic)
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> Self:
@@ -91,8 +96,12 @@ class KernelLogistic:
         landmarks = self.landmarks.astype(float)
         lengths = (landmarks**2).sum(axis=1)
         parts = []
-        for start in range(0, len(rows), _ROWS_PER_BATCH):
-            batch = rows[start : start + _ROWS_PER_BATCH].astype(float)
+        for batch in _doubles(rows):
             distances = (batch**2).sum(axis=1, keepdims=True) - 2 * batch @ landmarks.T + lengths
             parts.append(self.logistic.predict(np.exp(-self.gamma * distances)))
         return np.vstack(parts)
+
+
+def _doubles(rows: Floats) -> Iterator[Floats]:
+    for start in range(0, len(rows), _ROWS_PER_BATCH):
+        yield rows[start : start + _ROWS_PER_BATCH].astype(float)

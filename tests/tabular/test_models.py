@@ -56,3 +56,13 @@ def test_the_kernel_model_predicts_as_scikit_learn_does(present):
         LogisticRegression(C=freedom, max_iter=1000),
     ).fit(rows, labels)
     assert_allclose(ours.predict(rows)[:, present], theirs.predict_proba(rows), atol=1e-9)
+
+
+def test_equal_rows_in_single_precision_get_their_class_shares():
+    # As when a deadline leaves many cascades with their source alone.
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(300, 20)).astype(np.float32)
+    rows[:200] = rows[0]
+    labels = (np.arange(300) % 5 == 0).astype(int)
+    model = KernelLogistic.fit(rows, labels, 2, landmarks=200, gamma=0.02, freedom=3, seed=0)
+    assert_allclose(model.predict(rows[:1]), [[0.8, 0.2]], atol=0.01)
