@@ -86,21 +86,40 @@ def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes | mmap) -> Outco
         Examples(tuple(items[row] for row in side.rows), side.labels, side.groups)
         for side in (fit.train, fit.validation)
     )
+    validation_again, *batches = _untouched(learner, items, fit)
+    probes = _packed(learner, train.items[: leaks.PROBES]) if fit.probe else None
     start = time.perf_counter()
     fitted = learner.fit(train, validation, fit.classes, fit.seed)
-    on_validation = learner.predict(fitted, validation.items)
+    on_validation = learner.predict(fitted, validation_again)
     saved = learner.save(fitted) if fit.save else None
     # A copy, as predicting may yet change what the state holds, such as a generator.
     saved = pickle.loads(pickle.dumps(saved))
-    on_batches = [learner.predict(fitted, [items[row] for row in rows]) for rows in fit.batches]
+    on_batches = [learner.predict(fitted, batch) for batch in batches]
     seconds = time.perf_counter() - start
-    if fit.probe:
-        leaks.require_independent_predictions(learner, fitted, train.items)
+    if probes:
+        leaks.require_independent_predictions(learner, fitted, lambda: _unpacked(learner, [probes]))
     files = leaks.files_of_this_fit(learner.name, fit.first_fit_began, began)
     probabilities = np.concatenate(on_batches)
     return Outcome(
         probabilities, on_validation, fitted.chosen, fitted.curves, seconds, saved, files
     )
+
+
+def _untouched(learner: Learner, items: Sequence[Any], fit: Fit) -> list[list[Any]]:
+    """The items of the validation part and of each batch, as `featurize` made them.
+
+    A hook may scale its items in place, so those that an earlier one is given are copied.
+    """
+    is_given = np.zeros(len(items), bool)
+    is_given[fit.train.rows] = is_given[fit.validation.rows] = True
+    batches = []
+    for rows in fit.validation.rows, *fit.batches:
+        batch = [items[row] for row in rows]
+        if is_given[rows].any():
+            batch = _unpacked(learner, [_packed(learner, batch)])
+        is_given[rows] = True
+        batches.append(batch)
+    return batches
 
 
 def predict(

@@ -1,11 +1,15 @@
 """Ways in which a fit could flatter itself although its process is fresh."""
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..data.cascade import Floats
 from ..errors import PluginError
 from ..files import shareable
 from ..running import watching
@@ -16,8 +20,10 @@ _SMALLEST_CHECKPOINT = 64
 """In bytes. A counter or a flag holds no labels."""
 _CLOCK_TICK = 0.01
 """File times lag behind the clock by up to this."""
-_PROBES = 32
+PROBES = 32
+_PAIRS = 4
 _SAME_PROBABILITY = 0.01
+_ROUNDING = 1e-5
 
 
 def files_of_this_fit(plugin: str, first_fit_began: float, this_fit_began: float) -> list[str]:
@@ -49,19 +55,43 @@ def _has_changed(opened: watching.Opened) -> bool:
     return path.exists() and path.stat().st_mtime != opened.modified
 
 
-def require_independent_predictions(learner: Learner, fitted: Fitted, items: Sequence[Any]) -> None:
-    """New cascades may come one at a time, or all of one class, unlike those of a fold."""
-    items = items[:_PROBES]
-    together = learner.predict(fitted, items)
-    # In pairs, since one item alone shows up other mistakes, such as a squeezed axis.
-    pairs = [learner.predict(fitted, [item, item]) for item in items[:4]]
-    gap = np.abs(np.array([pair[0] for pair in pairs]) - together[:4]).max()
-    is_random = not all(np.allclose(pair[0], pair[1], atol=1e-5) for pair in pairs)
-    if gap <= _SAME_PROBABILITY or is_random:
-        return
-    if np.allclose(together, learner.predict(fitted, items), atol=1e-5):
+def require_independent_predictions(
+    learner: Learner, fitted: Fitted, new_items: Callable[[], Sequence[Any]]
+) -> None:
+    """New cascades may come one at a time, or all of one class, unlike those of a fold.
+
+    `new_items` gives another copy of the same items each time.
+    """
+    gap = _effect_of_company(partial(learner.predict, fitted), new_items)
+    if gap is None:
+        # Predicting changes the state. Starting from copies of it tells a scaler that goes on
+        # learning from a generator that moves on. A state that cannot be saved has no copies.
+        with suppress(PluginError):
+            state = pickle.dumps(learner.save(fitted))
+            gap = _effect_of_company(
+                lambda items: learner.predict(pickle.loads(state), items), new_items
+            )
+    if gap:
         raise PluginError(
             f"plugin {learner.name}: what predict returns for an item depends on the other items "
             f"that it is given (by up to {gap:.2g}), so its score would not hold for new cascades. "
             "Learn scalers in fit, and put networks in evaluation mode."
         )
+
+
+def _effect_of_company(
+    predict: Callable[[Sequence[Any]], Floats], new_items: Callable[[], Sequence[Any]]
+) -> float | None:
+    """How far the other items move a probability: 0 if hardly, or if each item's is random.
+
+    None if the same call gives another answer each time.
+    """
+    together = predict(new_items())
+    # In pairs, since one item alone shows up other mistakes, such as a squeezed axis.
+    twins = zip(new_items()[:_PAIRS], new_items()[:_PAIRS], strict=True)
+    pairs = np.array([predict(pair) for pair in twins])
+    gap = float(np.abs(pairs[:, 0] - together[:_PAIRS]).max())
+    is_random = not np.allclose(pairs[:, 0], pairs[:, 1], atol=_ROUNDING)
+    if gap <= _SAME_PROBABILITY or is_random:
+        return 0.0
+    return gap if np.allclose(together, predict(new_items()), atol=_ROUNDING) else None

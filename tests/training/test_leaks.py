@@ -1,6 +1,7 @@
 """A fresh process is not enough: fits can meet in files, and items in a call of `predict`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,44 @@ def test_predictions_that_depend_on_their_batch_are_refused_but_random_ones_are_
     evaluate(sampling, small)
     later = harness.train(sampling, small).predict(small)
     assert later.predictions == harness.submit(sampling, small).predictions
+
+
+def test_a_scaler_that_goes_on_learning_is_refused_but_a_draw_per_call_is_not(small):
+    def fit(train, classes, seed):
+        return {"centres": sound.fit(train, classes), "mean": 0, "rng": np.random.default_rng(seed)}
+
+    def adapting(state, items):
+        state["mean"] = (state["mean"] + np.mean(items, 0)) / 2
+        return sound.predict(state["centres"], 9 * (np.array(items) - state["mean"]))
+
+    def drawing(state, items):
+        return sound.predict(state["centres"] + state["rng"].normal(size=(3, 2)), items)
+
+    with pytest.raises(harness.PluginError, match="depends on the other items"):
+        evaluate(plugin(fit=fit, predict=adapting), small, folds=2)
+    assert len(evaluate(plugin(fit=fit, predict=drawing), small, folds=2)) == 1
+
+
+def test_scaling_items_in_place_gives_what_scaling_copies_does(small):
+    def scaling(hold):
+        def scaled(items):
+            held = list(map(hold, items))
+            for item in held:
+                item["x"] = item["x"] * 9
+            return [item["x"] for item in held]
+
+        def fit(train, validation, classes):
+            scaled(validation.items)
+            return sound.fit(replace(train, items=scaled(train.items)), classes)
+
+        return plugin(
+            featurize=lambda cascades: [{"x": x} for x in sound.featurize(cascades)],
+            fit=fit,
+            predict=lambda state, items: sound.predict(state, scaled(items)),
+        )
+
+    in_place, on_copies = (harness.train(scaling(hold), small) for hold in (lambda x: x, dict))
+    np.testing.assert_equal(vars(in_place.labeller.rule), vars(on_copies.labeller.rule))
 
 
 def test_a_notebooks_changes_to_its_own_module_count(small):
