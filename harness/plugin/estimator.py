@@ -10,10 +10,13 @@ from pydantic import BeforeValidator, create_model
 from sklearn.base import BaseEstimator, clone
 
 from ..data.cascade import Cascade, Floats
+from ..errors import PluginError
 from ..hookspecs import hookimpl
 from ..typed import readings
 from .examples import Examples
 from .params import Field, Params
+
+_ROW_WANTED = "the function given to from_estimator must return a list of numbers"
 
 
 def from_estimator(
@@ -38,6 +41,20 @@ def _is_storable(value: object) -> bool:
     if isinstance(value, tuple):
         return all(map(_is_storable, value))
     return isinstance(value, int | str | None) or (isinstance(value, float) and isfinite(value))
+
+
+def _as_row(described: ArrayLike) -> Floats:
+    try:
+        return np.array(described, float)
+    except (TypeError, ValueError):
+        raise PluginError(f"{_ROW_WANTED}, not {described!r:.60}") from None
+
+
+def _as_table(rows: Sequence[Floats]) -> Floats:
+    sizes = sorted({row.size for row in rows})
+    if len(sizes) > 1:
+        raise PluginError(f"{_ROW_WANTED} of one length, not of {sizes[0]} to {sizes[-1]}")
+    return np.array(rows)
 
 
 class _EstimatorPlugin:
@@ -71,7 +88,7 @@ class _EstimatorPlugin:
 
     @hookimpl
     def featurize(self, cascades: Sequence[Cascade]) -> list[Floats]:
-        return [np.array(self.features(cascade), float) for cascade in cascades]
+        return [_as_row(self.features(cascade)) for cascade in cascades]
 
     @hookimpl
     def fit(self, train: Examples, classes: Sequence[str], params: Params, seed: int) -> Any:
@@ -81,12 +98,18 @@ class _EstimatorPlugin:
             for key, value in model.get_params().items()
             if key.endswith("random_state") and value is None
         }
-        model.set_params(**dict(params), **seeds).fit(np.array(train.items), train.labels)
+        model.set_params(**dict(params), **seeds).fit(_as_table(train.items), train.labels)
+        # Some estimators have the method only with certain settings, or once they are fitted.
+        if not hasattr(model, "predict_proba"):
+            raise PluginError(
+                f"this {type(model).__name__} gives no probabilities, as it has no predict_proba; "
+                "wrap it in scikit-learn's CalibratedClassifierCV"
+            )
         return model, len(classes)
 
     @hookimpl
     def predict(self, state: Any, items: Sequence[Floats]) -> Floats:
         model, class_count = state
         probabilities = np.zeros((len(items), class_count))
-        probabilities[:, model.classes_] = model.predict_proba(np.array(items))
+        probabilities[:, model.classes_] = model.predict_proba(_as_table(items))
         return probabilities

@@ -19,6 +19,7 @@ from .state import Fitted, Learner, Saved, as_plain
 
 _FEATURE_SEED = 0
 """Features are shared between folds and seeds."""
+_LOG_USAGE = "log takes single numbers by name, as in log(loss=0.7)"
 
 
 class _Child:
@@ -88,9 +89,14 @@ class PluginLearner:
         curves: dict[str, list[float]] = {}
         chosen: dict[str, str] = {}
 
-        def log(**points: float) -> bool:
+        def log(*unnamed: object, **points: float) -> bool:
+            if unnamed:
+                raise TypeError(f"{_LOG_USAGE}; use print for anything else")
             for name, value in points.items():
-                curves.setdefault(name, []).append(float(value))
+                try:
+                    curves.setdefault(name, []).append(float(value))
+                except (TypeError, ValueError):
+                    raise TypeError(f"{_LOG_USAGE}, but {name} is {value!r:.60}") from None
             return is_behind(curves.get(RACED_CURVE, []), pace)
 
         for child in self._children:

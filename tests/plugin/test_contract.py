@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.svm import SVC
 
 import harness
 
@@ -347,3 +348,25 @@ def test_cycles_are_refused(params):
         harness.InputError, match=r"cannot contain themselves: two_stage -> .*two_stage"
     ):
         models(["two_stage"], **params)
+
+
+@pytest.mark.parametrize(
+    ("describe", "message"),
+    [
+        (lambda c: {"size": c.size}, "a list of numbers, not {'size'"),
+        (lambda c: c.times, r"of one length, not of \d+ to \d+"),
+        (lambda c: [c.size], "this SVC gives no probabilities"),
+    ],
+)
+def test_mistakes_with_an_estimator_are_named(small, describe, message):
+    with pytest.raises(harness.PluginError, match=message):
+        evaluate(harness.from_estimator(SVC(), describe), small, debug=True)
+
+
+@pytest.mark.parametrize(
+    ("fit", "message"),
+    [(lambda log: log("starting"), "use print"), (lambda log: log(note="hi"), "note is 'hi'")],
+)
+def test_logging_anything_but_numbers_is_explained(small, fit, message):
+    with pytest.raises(TypeError, match=f"log takes single numbers by name.*{message}"):
+        evaluate(plugin(fit=fit), small, debug=True)
