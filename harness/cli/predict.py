@@ -56,6 +56,8 @@ def describe_prediction(prediction: Any, remedy: str) -> None:
     if expected := prediction.expected:
         say(f"Expect MCC {expected.low:z.3f} to {expected.high:z.3f} (95%) on these cascades.")
         say(f"The evaluation gave {expected.mcc:z.3f}, in {expected.source}.")
+    elif not prediction.is_new:
+        say("No forecast: a score on cascades that were trained on says nothing of new ones.")
     elif prediction.evaluated:
         say("No forecast: these cascades are unlike those that the evaluation tested.")
     else:

@@ -27,7 +27,7 @@ def study(
         file, out=out, jobs=jobs, scheduler=scheduler, resume=resume, rerun=rerun, progress=True
     )
     for name, message in done.failed.items():
-        tell(f"error: {name} failed: {message}")
+        tell(f"error: {name} failed: {message.removeprefix(f'{name}, ')}")
     reused = f", {len(done.reused)} of them from earlier work" if done.reused else ""
     failed = f"; {len(done.failed)} FAILED" if done.failed else ""
     say(f"Wrote {done.folder}: {len(done.results)} results{reused}{failed}.")

@@ -42,6 +42,11 @@ class Prediction:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.predictions):,} cascades)"
 
+    @property
+    def is_new(self) -> bool:
+        """Whether few enough of these cascades were trained on for a forecast to hold."""
+        return _are_new(self.trained_on, len(self.predictions))
+
     def _columns(self) -> dict[str, list[object]]:
         chances = zip(self.classes, self.probabilities.T.tolist(), strict=True)
         return {
@@ -61,6 +66,10 @@ class Prediction:
         columns = self._columns()
         rows = [list(columns), *zip(*columns.values(), strict=True)]
         write_atomically(Path(path), csv_text(rows).encode())
+
+
+def _are_new(trained_on: int, cascades: int) -> bool:
+    return trained_on <= MOST_UNLIKE * cascades
 
 
 def require_prediction_file(path: Path) -> None:
@@ -105,8 +114,7 @@ class Labeller:
         known, expected = Accounts(unseen.cascades).among(self.accounts), None
         trained_on = int(np.isin(marks_of(unseen.cascades), self.cascades).sum())
         inputs = inputs_of(unseen.cascades[0])
-        is_new = trained_on <= MOST_UNLIKE * len(unseen.ids)
-        if self.evidence and is_new and inputs == self.inputs:
+        if self.evidence and _are_new(trained_on, len(unseen.ids)) and inputs == self.inputs:
             expected = self.evidence.expect(known, np.array([c.size for c in unseen.cascades]))
         answers = dict(zip(unseen.ids, names, strict=True))
         evaluated = self.evidence is not None

@@ -222,6 +222,7 @@ def test_training_cascades_get_no_forecast(small):
     predictor = harness.train("prior", small)
     again, new = predictor.predict(small, labelled=True), predictor.predict(small)
     assert (again.trained_on, again.expected, new.trained_on) == (100, None, 0)
+    assert (again.is_new, new.is_new) == (False, True)
     assert new.expected
 
 
