@@ -17,6 +17,10 @@ MERGED_CLASSES = {
 """What each of WICO's classes becomes in each task."""
 TASKS = (*MERGED_CLASSES, VERACITY)
 _VERDICTS = ("false", "true", "unverified")
+_NO_LABELS = (
+    "no labels. Give them in a column called label, "
+    "or in a table called labels inside the folder or archive that you pass"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,6 @@ def make_task(dataset: Dataset, name: str) -> Task:
     if len(classes) < 2:
         raise InputError(
             f"the {name} task needs labelled cascades of at least two classes, "
-            f"and {dataset.name} has {', '.join(classes) or 'no labels, or no labels file'}"
+            f"and {dataset.name} has {', '.join(classes) or _NO_LABELS}"
         )
     return Task(name, classes, np.array([classes.index(label) for label in merged])[dataset.labels])

@@ -105,6 +105,7 @@ def _print_leading_classes(board: Board) -> None:
 def print_inspection(facts: dict[str, Any]) -> None:
     say(facts["data"] + (" (SIMULATED data)" if facts["simulated"] else ""))
     sizes, share, until = facts["sizes"], facts["reachable_share"], facts["until"]
+    for_folds = [("Start dates", _dates(facts)), ("Events", f"{facts['groups']:,}")]
     rows = [
         ("Labelled cascades", f"{facts['cascades']:,}"),
         *((f"  {name}", f"{count:,}") for name, count in facts["classes"].items()),
@@ -122,8 +123,7 @@ def print_inspection(facts: dict[str, Any]) -> None:
         ("Retweeters reachable from the author", "none" if share is None else f"{share:.0%}"),
         ("Friend and follower counts", "yes" if facts["profile_counts"] else "no"),
         ("Times", "yes" if facts["times"] else "no"),
-        ("Start dates", _dates(facts)),
-        ("Events", f"{facts['groups']:,}"),
+        *(for_folds if facts["cascades"] else []),
         *((f"Published {part} part", f"{count:,}") for part, count in facts["parts"].items()),
         *(
             (f"{task.capitalize()}: {name}", f"{count:,}")

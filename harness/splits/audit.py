@@ -24,11 +24,14 @@ _DIFFERS_BELOW = 0.01
 
 @takes(SETTINGS)
 def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
-    """Counts of the labelled cascades, with duplicates, fold overlap and the test part."""
+    """Counts of the labelled cascades, with duplicates, fold overlap and the test part.
+
+    Where nothing has a label, the counts of nodes, accounts and edges are of the unlabelled ones.
+    """
     spec = Spec.of(settings, SETTINGS, data=data)
     dataset = load_like(data, spec)
     test = None if spec.test is None else load_like(spec.test, spec)
-    cascades, counts = dataset.cascades, np.bincount(dataset.labels)
+    cascades, counts = dataset.cascades or dataset.test_cascades, np.bincount(dataset.labels)
     sizes = [cascade.size for cascade in cascades] or [0]
     accounts = np.concatenate([cascade.accounts for cascade in cascades] or [dataset.labels])
     # Asking for counts makes NumPy sort, which is many times faster here than its hash table.
@@ -48,7 +51,7 @@ def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
         "data": dataset.name,
         "simulated": dataset.simulated,
         "fingerprint": dataset.fingerprint,
-        "cascades": len(cascades),
+        "cascades": len(dataset.cascades),
         "classes": dict(zip(dataset.classes, counts.tolist(), strict=True)),
         "nodes": sum(sizes),
         "sizes": {"smallest": min(sizes), "median": float(np.median(sizes)), "largest": max(sizes)},

@@ -210,3 +210,50 @@ def test_a_workbook_that_rounded_an_id():
     Path("posts.xlsx").write_bytes(workbook(data=rows))
     with pytest.raises(harness.InputError, match=r"sheet data, row 4: post .* digits are lost"):
         harness.load("posts.xlsx")
+
+
+GAPS = """post,parent,time,account,label,part,thread
+1,{0},1,ana,fake,train,1
+2,1,2,{1},{0},{0},1
+3,{0},3,{1},real,test,3
+4,{0},4,ben,{0},{0},4
+"""
+
+
+@pytest.mark.parametrize("columns", [{}, {"cascade": ""}])
+@pytest.mark.parametrize("gap", ["NA", "NULL", "#N/A", "None", r"\N"])
+def test_a_word_for_a_gap_is_no_class_where_the_table_shows_it(gap, columns):
+    dataset, clean = (load(GAPS.format(word, "cid"), columns=columns) for word in (gap, ""))
+    assert (dataset.classes, dataset.test_ids) == (("fake", "real"), ("4",))
+    assert (dataset.fingerprint, dataset.parts) == (clean.fingerprint, clean.parts)
+
+
+def test_a_word_for_a_gap_is_refused_where_it_could_be_a_class():
+    text = "post,parent,time,label\n1,,1,NA\n2,1,2,NA\n3,,3,{}\n"
+    with pytest.raises(harness.InputError, match="line 2: label is NA, which may mean"):
+        load(text.format("EU"))
+    assert load(text.format("NA")).test_ids == ("1", "3")
+
+
+def test_deleted_authors_are_not_one_account():
+    deleted, blank = (load(GAPS.format("", account)) for account in ("[deleted]", ""))
+    assert cascade(deleted, "1").accounts[1] != cascade(deleted, "3").accounts[0]
+    assert deleted.fingerprint == blank.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("post,answers,time\n1,,0\n", "--columns parent=HEADING"),
+        ('"post"\t"parent"\t"time"\n"1"\t7\tNA\t0\n', "row.names = FALSE"),
+    ],
+)
+def test_a_header_that_does_not_fit_gets_its_own_remedy(text, remedy):
+    with pytest.raises(harness.InputError, match=remedy):
+        load(text)
+
+
+def test_a_table_without_labels_is_still_described():
+    facts = harness.inspect(load("post,parent,time,account\n1,,0,ana\n2,1,5,ben\n3,,9,ana\n"))
+    counts = ("cascades", "test_cascades", "nodes", "edges", "accounts", "authors")
+    assert [facts[name] for name in counts] == [0, 2, 3, 1, 2, 1]

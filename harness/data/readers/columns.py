@@ -72,7 +72,7 @@ def user_layout(
         usual(*optional),
         VAGUE_NAMES | vague,
         {name: heading for name, heading in reading.columns.items() if name in names},
-        remedy="; name your own columns like --columns time=posted",
+        remedy="; say which column it is with --columns {name}=HEADING",
     )
 
 

@@ -14,6 +14,7 @@ from ...errors import InputError
 from .. import tables
 from ..dataset import natural_order
 from ..tables.header import spelling
+from ..tables.numeric import MISSING
 from . import columns
 from .wico import canonical_id
 
@@ -51,7 +52,9 @@ def _part_names(column: tables.Column) -> pa.Array:
     import pyarrow as pa
 
     codes, written = tables.distinct(column.text())
-    parts = [_PART_OF.get(spelling(word)) if word else "" for word in written.to_pylist()]
+    parts = [
+        "" if word in MISSING else _PART_OF.get(spelling(word)) for word in written.to_pylist()
+    ]
     named = pa.array(parts, written.type).take(codes)
     column.refuse(named.is_null(), "{name} {cell!r} is not train, validation or test")
     return named

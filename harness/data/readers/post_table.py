@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 FORMAT = "a table of posts"
 
 _ROWS_SAMPLED = 10_000
+# Reddit's name for every author who has left. As one account, it would join unrelated cascades.
+_DELETED_ACCOUNT = "[deleted]"
 _REQUIRED = ("post", "parent", "time")
 _OPTIONAL = ("account", "cascade", "friends", "followers", *columns.ABOUT_CASCADES)
 
@@ -85,7 +88,7 @@ def _build(
     left = columns.features_left(reading, table, labels)
     post, parent = tables.ids(table["post"]), tables.ids(table["parent"], optional=True)
     cascade = tables.ids(table["cascade"]) if "cascade" in table else None
-    account = tables.ids(table["account"], optional=True) if "account" in table else None
+    account = _accounts(table["account"]) if "account" in table else None
     _require_links(table, post, parent)
     time = table["time"]
     is_article = _is_article(table, tables.is_missing(time), post, parent)
@@ -96,10 +99,8 @@ def _build(
         for heading in list(per_node)
         if spelling(heading).startswith("cascade_")
     }
-    about = {name: values_of(table, name) for name in columns.ABOUT_CASCADES if name in table}
-    if "label" in about and "None" in about["label"].unique().to_pylist():
-        # Some collections write None wherever a value is missing.
-        table["label"].refuse(tables.matches(about["label"], "None"), tables.MAY_BE_MISSING)
+    about = {"label": _labels(table["label"], post, parent, cascade)} if "label" in table else {}
+    about |= {name: values_of(table, name) for name in ("group", "part") if name in table}
     if labels:
         rows, keys = tables.distinct(post if cascade is None else cascade)
         beside, features = about_cascades(labels, keys, reading, repairs)
@@ -123,6 +124,37 @@ def _build(
         table.locate,
     )
     return build_from_posts(name or table.name, posts, repairs, features_left=left)
+
+
+def _accounts(column: tables.Column) -> pa.Array:
+    import pyarrow.compute as pc
+
+    accounts = tables.ids(column, optional=True)
+    is_deleted = pc.equal(accounts, _DELETED_ACCOUNT)
+    return pc.if_else(is_deleted, "", accounts) if pc.any(is_deleted).as_py() else accounts
+
+
+def _labels(
+    column: tables.Column, posts: pa.Array, parents: pa.Array, cascades: pa.Array | None
+) -> pa.Array:
+    """A word like R's NA could name a class. It is a gap where the table shows that it does not:
+    it stands in a cascade that has another label, or nothing has a label."""
+    import pyarrow.compute as pc
+
+    if not column.is_text:
+        return tables.labels(column)
+    text, is_missing = column.text(), tables.is_missing(column)
+    is_word = is_missing & pc.not_equal(text, "").to_numpy(zero_copy_only=False)
+    if not is_word.any():
+        return tables.labels(column)
+    if cascades is None:
+        has_label = tables.positions(parents, posts.filter(~is_missing)) >= 0
+    else:
+        has_label = tables.positions(cascades, cascades.filter(~is_missing)) >= 0
+    gaps = text.filter(is_word & (has_label | is_missing.all())).unique()
+    is_gap = tables.positions(text, gaps) >= 0
+    column.refuse(is_word & ~is_gap, tables.MAY_BE_MISSING)
+    return tables.labels(replace(column, cells=pc.if_else(is_gap, "", text)))
 
 
 def _is_source(posts: pa.Array, parents: pa.Array) -> Mask:

@@ -18,6 +18,7 @@ ORDERS = ("day-first", "month-first")
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _DAY_AND_MONTH = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)(?P<rest>$|[ ,T].*)"
+_TIME_OF_DAY = r"\d+:\d\d(?::\d\d(?:[.,]\d+)?)?(?i: ?[ap]m)?"
 _DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日"),
     *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%a %b %d %Y"),
@@ -73,6 +74,10 @@ def written_dates(column: Column, order: str | None) -> tuple[Floats, Mask]:
     # Each distinct date is parsed once, at the first row that has it.
     codes, _ = distinct(column.cells)
     column = column.part(first_rows(codes))
+    column.refuse(
+        matches(column.cells, _TIME_OF_DAY),
+        "{name} {cell!r} has no date; put the date and the time in one column, or give seconds",
+    )
     text = _year_first(replace(column, cells=_tidied(column.cells)), order)
     seconds, zoned = np.full(len(text), np.nan), np.zeros(len(text), bool)
     for _ in range(_MOST_FORMATS):

@@ -45,6 +45,7 @@ class Layout:
     """Given if the reader knows every value, and so can tell data from a title."""
     separators: str = ",;\t| "
     remedy: str = ""
+    """Ends a message about a column, whose name takes the place of {name}."""
 
     @property
     def aliases(self) -> Aliases:
@@ -59,7 +60,8 @@ class Layout:
             if len(places) > 1:
                 rivals = " and ".join(headings[place] for place in places)
                 raise InputError(
-                    f"{where}: more than one column could be {name!r} ({rivals}){self.remedy}"
+                    f"{where}: more than one column could be {name!r} ({rivals})"
+                    + self.remedy.format(name=name)
                 )
         return {name: places[0] for name, places in found.items()}
 
@@ -78,7 +80,7 @@ class Layout:
         seen = some((repr(heading[:40]) for heading in headings), 12) or "nothing"
         return InputError(
             f"{where}: expected a header with {', '.join(self.required)}; "
-            f"found {seen}, without {', '.join(lacking)}{self.remedy}"
+            f"found {seen}, without {', '.join(lacking)}" + self.remedy.format(name=lacking[0])
         )
 
     def _lacking(self, found: Mapping[str, list[int]]) -> list[str]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ...errors import InputError
 from ..cascade import Floats, tidied
 from .names import PLACEHOLDERS
-from .table import Column, Mask, Table, as_mask, matches
+from .table import Column, Mask, Table, as_mask, matches, only_bytes
 
 MISSING = ("", "None", *PLACEHOLDERS)
 NUMBER = r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -18,6 +18,14 @@ _LARGEST = 1e19
 _CELLS_SAMPLED = 1000
 # 1,234 and 1.234 could be a thousand or one. 0,125 and 1234,567 could not.
 _COULD_BE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}[%s][0-9]{3}"
+_THOUSANDS_MARKS = (",", r"\.", r"[ '\x{2019}\x{a0}\x{202f}]")
+# A spreadsheet saves true and false in its user's language.
+_TRUTHS = {
+    **dict.fromkeys(("false", "no", "falsch", "faux", "falso", "onwaar"), "0"),
+    **dict.fromkeys(
+        ("true", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), "1"
+    ),
+}
 
 
 def is_missing(column: Column) -> Mask:
@@ -40,12 +48,25 @@ def numbers(column: Column, *, optional: bool = False) -> Floats:
 
 
 def counts(column: Column, *, optional: bool = False) -> Floats:
-    values = numbers(column, optional=optional)
+    values = numbers(_ungrouped(column), optional=optional)
     column.refuse(
         (values < 0) | (values > np.floor(values)),
         "{name} {cell} is not a whole number of at least 0",
     )
     return values
+
+
+def _ungrouped(column: Column) -> Column:
+    """Counts have no fractions, so among them 3.075 shows that a mark groups thousands."""
+    if not column.is_text or only_bytes(text := column.text(), "0", "9"):
+        return column
+    for mark in _THOUSANDS_MARKS:
+        marked = text.filter(pc.match_substring_regex(text, mark))
+        is_grouped = matches(marked, rf"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+")
+        could_be_decimal = matches(marked, r"[0-9]+[.,]000")
+        if is_grouped.all() and not could_be_decimal.all():
+            return replace(column, cells=pc.replace_substring_regex(text, mark, ""))
+    return column
 
 
 def holds_numbers(table: Table, heading: str) -> bool:
@@ -64,9 +85,10 @@ def feature(column: Column) -> Floats:
         return _vectors(column)
     if column.is_text:
         words = pc.ascii_lower(column.text())
-        truths = pc.index_in(words, pa.array(["false", "true"], words.type))
+        places = pc.index_in(words, pa.array(list(_TRUTHS), words.type))
+        truths = pa.array(list(_TRUTHS.values()), words.type).take(places)
         if truths.null_count < len(truths):
-            column = replace(column, cells=pc.coalesce(truths.cast(words.type), column.text()))
+            column = replace(column, cells=pc.coalesce(truths, column.text()))
     return numbers(column, optional=True)
 
 
@@ -92,7 +114,7 @@ def _from_text(column: Column) -> pa.Array:
             text,
             ".",
             "the point in {cell} could mark thousands or decimals; "
-            "save the file with commas between cells",
+            "remove it if thousands, and else save the file with commas between cells",
         )
     with suppress(pa.ArrowInvalid):
         # A cast that fails is slow, so a few cells are tried first.

@@ -17,6 +17,7 @@ from .header import Header, Row
 
 _TOTALS = ("total", "totals", "grand total", "sum")
 _ROWS_PER_BATCH = 50_000
+_ROW_NAMES_HINT = ". If the first is a row name from R, write the table with row.names = FALSE"
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,9 @@ def to_columns(where: str, rows: Iterator[Row], width: int) -> list[pa.ChunkedAr
         cells: list[str] = []
         for line, row in batch:
             if len(row) > width:
-                raise InputError(f"{where} {line}: {len(row)} cells; expected {width}")
+                is_first = not cells and not chunks[0]
+                hint = _ROW_NAMES_HINT if is_first and len(row) == width + 1 else ""
+                raise InputError(f"{where} {line}: {len(row)} cells; expected {width}{hint}")
             cells += row + [""] * (width - len(row))
         for place, column in enumerate(chunks):
             column.append(pa.array(cells[place::width], pa.large_string()))

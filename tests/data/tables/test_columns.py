@@ -82,7 +82,7 @@ def test_day_and_month_that_could_swap_need_an_order():
         (["0", "1,003"], ";", "line 3: .* thousands or decimals"),
         (["13/01/2020", "01/13/2020"], ",", "line 2: .* is not month-first"),
         (["2020-02-28", "2020-02-30"], ",", "line 3: .* neither seconds nor a date"),
-        (["14:05:00"], ",", "line 2: .* neither seconds nor a date"),
+        (["14:05:00"], ",", "line 2: .* has no date; put the date and the time in one column"),
         (["2020-03-04 14:05:00 EST"], ",", "line 2: .* neither seconds nor a date"),
         (["0", "NaN"], ",", "line 3: time is missing"),
     ],
@@ -98,6 +98,7 @@ def test_doubtful_times_are_named(cells, mark, message):
         (["0,125", "1,003", "2"], ";", [0.125, 1.003, 2]),
         (["0.5", "1.003"], "\t", [0.5, 1.003]),
         (["TRUE", "false", "None", "", "NA"], ",", [1, 0, np.nan, np.nan, np.nan]),
+        (["WAHR", "FALSCH", "Vrai", "no"], ";", [1, 0, 1, 0]),
     ],
 )
 def test_numbers(cells, mark, values):
@@ -124,3 +125,17 @@ def test_lines_are_counted_past_titles_blanks_and_quoted_breaks():
     data = b'Title\n\nkey,time\n"a\nb",1\n\n,\nc,x\n'
     with pytest.raises(InputError, match=r"t\.csv, line 8: time 'x'"):
         tables.numbers(tables.read_bytes("t.csv", data, LAYOUT)["time"])
+
+
+@pytest.mark.parametrize("mark", ",;")
+@pytest.mark.parametrize("grouping", ",. '\xa0\u202f")
+def test_counts_may_group_their_thousands(grouping, mark):
+    cells = [f"{count:,}".replace(",", grouping) for count in (12, 2000, 3075, 1_000_000)]
+    counts = tables.counts(column([*cells, "NA"], mark=mark), optional=True)
+    np.testing.assert_array_equal(counts, [12, 2000, 3075, 1_000_000, np.nan])
+
+
+@pytest.mark.parametrize("cells", [["2.000", "12"], ["3.075", "0.5"], ["3,075", "3.075"]])
+def test_counts_that_could_be_decimals_are_refused(cells):
+    with pytest.raises(InputError, match=r"line [23]"):
+        tables.counts(column(cells, mark=";"))
