@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,9 @@ PROBES = 32
 _PAIRS = 4
 _SAME_PROBABILITY = 0.01
 _ROUNDING = 1e-5
+_CALLS, _COPIES = 8, 16
+_STANDARD_ERRORS = 8
+"""Chance alone goes past this about once in a million tries."""
 
 
 def files_of_this_fit(plugin: str, first_fit_began: float, this_fit_began: float) -> list[str]:
@@ -82,7 +86,7 @@ def require_independent_predictions(
 def _effect_of_company(
     predict: Callable[[Sequence[Any]], Floats], new_items: Callable[[], Sequence[Any]]
 ) -> float | None:
-    """How far the other items move a probability: 0 if hardly, or if each item's is random.
+    """How far the other items move a probability: 0 if hardly.
 
     None if the same call gives another answer each time.
     """
@@ -92,6 +96,34 @@ def _effect_of_company(
     pairs = np.array([predict(pair) for pair in twins])
     gap = float(np.abs(pairs[:, 0] - together[:_PAIRS]).max())
     is_random = not np.allclose(pairs[:, 0], pairs[:, 1], atol=_ROUNDING)
-    if gap <= _SAME_PROBABILITY or is_random:
+    if gap <= _SAME_PROBABILITY:
         return 0.0
+    if is_random:
+        return max(_mean_effect(predict, new_items(), probe) for probe in range(len(pairs)))
     return gap if np.allclose(together, predict(new_items()), atol=_ROUNDING) else None
+
+
+def _mean_effect(
+    predict: Callable[[Sequence[Any]], Floats], items: Sequence[Any], probe: int
+) -> float:
+    """How far the other items move the mean of one item's random probabilities: 0 if hardly.
+
+    A network that is left in training mode has dropout, which would hide its batch statistics.
+    """
+
+    def draws(company: Sequence[Any]) -> Floats:
+        """By call, copy of the item, and class."""
+        batch = [items[probe]] * _COPIES + list(company)
+        return np.array([predict([*map(deepcopy, batch)])[:_COPIES] for _ in range(_CALLS)])
+
+    def variance_of_mean(drawn: Floats) -> Floats:
+        # A plugin may draw once per call, or the same numbers in every call.
+        between_calls = drawn.mean(axis=1).var(axis=0, ddof=1) / _CALLS
+        is_repeated = np.allclose(drawn[0], drawn[1], atol=_ROUNDING)
+        within_calls = drawn.var(axis=(0, 1)) / (_COPIES if is_repeated else _COPIES * _CALLS)
+        return np.maximum(between_calls, within_calls)
+
+    alone, among_others = draws([]), draws(items)
+    gaps = np.abs(alone.mean(axis=(0, 1)) - among_others.mean(axis=(0, 1)))
+    chance = _STANDARD_ERRORS * np.sqrt(variance_of_mean(alone) + variance_of_mean(among_others))
+    return float(gaps[gaps > np.maximum(chance, _SAME_PROBABILITY)].max(initial=0))

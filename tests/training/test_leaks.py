@@ -86,6 +86,24 @@ def test_predictions_that_depend_on_their_batch_are_refused_but_random_ones_are_
     assert later.predictions == harness.submit(sampling, small).predictions
 
 
+@pytest.mark.parametrize("seeded_per_call", [False, True])
+def test_dropout_does_not_hide_batch_statistics(small, seeded_per_call):
+    def network(normalises):
+        def predict(state, items):
+            random = np.random.default_rng(0) if seeded_per_call else state
+            rows = np.array(items)[:, :1]
+            if normalises:
+                rows = (rows - rows.mean()) / (rows.std() + 1e-5)
+            noise = random.normal(0, 0.2, (3, len(items))).T + random.normal(0, 0.1, 3)
+            return softmax(rows * [2, 0, -2] + noise)
+
+        return plugin(fit=lambda seed: np.random.default_rng(seed), predict=predict)
+
+    with pytest.raises(harness.PluginError, match="depends on the other items"):
+        evaluate(network(normalises=True), small, folds=2)
+    assert len(evaluate(network(normalises=False), small, folds=2)) == 1
+
+
 def test_a_scaler_that_goes_on_learning_is_refused_but_a_draw_per_call_is_not(small):
     def fit(train, classes, seed):
         return {"centres": sound.fit(train, classes), "mean": 0, "rng": np.random.default_rng(seed)}
