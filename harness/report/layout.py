@@ -228,6 +228,8 @@ def step_value(swept: str, step: Column) -> str:
 def step_name(swept: str, step: Column) -> str:
     if step.cut[swept] == inf:
         return "whole cascades"
+    if swept == "first" and step.cut[swept] == 1:
+        return "the source alone"
     words = {
         "until": "the first {}",
         "first": "the first {} posts",

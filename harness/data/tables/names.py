@@ -13,6 +13,7 @@ from .table import Column, as_mask, matches, only_bytes
 
 PLACEHOLDERS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N")
 """What programs write for a missing value."""
+_TYPED_FOR_A_GAP = "?-./\N{EN DASH}\N{EM DASH}"
 MAY_BE_MISSING = "{name} is {cell}, which may mean a missing value; fill or empty it"
 
 _WHOLE_FLOAT = r"(-?[0-9]+)[.,]0+"
@@ -65,7 +66,11 @@ def labels(column: Column) -> pa.Array:
     firsts = column.part(first_rows(codes))
     names = _respelt(replace(firsts, cells=_text(firsts)), is_id=False)
     spellings: dict[str, str] = {}
+    # Beside "+", a "-" is a class. Beside words, it is how people type a gap.
+    has_words = any(map(str.isalnum, "".join(names.to_pylist())))
     for row, name in enumerate(names.to_pylist()):
+        if has_words and name and not name.strip(_TYPED_FOR_A_GAP):
+            raise firsts.error(row, MAY_BE_MISSING.format(name=column.name, cell=name))
         other = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
         if other != name:
             raise firsts.error(

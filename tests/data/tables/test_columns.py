@@ -139,3 +139,10 @@ def test_counts_may_group_their_thousands(grouping, mark):
 def test_counts_that_could_be_decimals_are_refused(cells):
     with pytest.raises(InputError, match=r"line [23]"):
         tables.counts(column(cells, mark=";"))
+
+
+@pytest.mark.parametrize("mark", ["?", "-", "--", "."])
+def test_a_mark_typed_for_a_gap_is_no_class_unless_all_classes_are_marks(mark):
+    with pytest.raises(InputError, match=r"line 3.*may mean a missing value"):
+        tables.labels(column(["fake", mark, "real"]))
+    assert tables.labels(column(["+", mark])).to_pylist() == ["+", mark]
