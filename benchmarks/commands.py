@@ -1,6 +1,6 @@
 """Time every command and the Python call behind it, in seconds.
 
-python -m benchmarks.commands mediaeval.zip [CORPUS ...] [--only PART ...]
+python -m benchmarks.commands CORPUS [CORPUS ...] [--only PART ...]
 
 The parts are `corpora` (each one given, and 50 simulated cascades), `tenfold` (ten copies of the
 corpus with the most posts, as a table), `everyday` and `report` (on the first), and `trees`.

@@ -1,6 +1,6 @@
 """Time the harness beside the paper's stack and the fastest peers, in one run.
 
-python -m benchmarks.speed mediaeval.zip [--only features epochs onednn commands search]
+python -m benchmarks.speed CORPUS [--only features epochs onednn commands search]
 """
 
 import argparse
