@@ -27,7 +27,7 @@ class Lineage:
         parents = np.where(batch.is_author, NO_PARENT, self.parent)
         self.depth = along_paths(np.add, (~batch.is_author).astype(float), parents)
         self.children = np.bincount(self.parent[~batch.is_author], minlength=len(parents))
-        self.descendants = _subtree_sizes(parents) - 1
+        self.subtree_sizes = _subtree_sizes(parents)
         self.is_direct, self.is_indirect = self.depth == 1, self.depth > 1
         self.is_passed_on = (self.children > 0) & ~batch.is_author
 

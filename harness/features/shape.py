@@ -54,7 +54,7 @@ def _links(batch: Batch) -> Columns:
 def _whole_tree(batch: Batch, tree: Lineage) -> Columns:
     sizes, audience = batch.sizes, batch.audience_sizes
     # The edge above a node lies on the path between each node under it and each other node.
-    under = tree.descendants + 1
+    under = tree.subtree_sizes
     distances = 2 * batch.total(under * (sizes[batch.owner] - under))
     # Goel et al.'s structural virality: the mean distance between two posts.
     yield "virality", np.log2(np.maximum(distances / (sizes * audience), 1))
@@ -79,7 +79,7 @@ def _generations(batch: Batch, tree: Lineage) -> Columns:
     yield "passed_on", batch.share(tree.is_passed_on)
     yield "only_children", batch.share(tree.children == 1, tree.is_passed_on)
     yield from batch.mean_and_deviation("generation", log(tree.depth))
-    yield from batch.mean_and_deviation("branch", log(tree.descendants), tree.is_direct)
+    yield from batch.mean_and_deviation("branch", np.log2(tree.subtree_sizes), tree.is_direct)
     yield from batch.mean_and_deviation("brood", log(tree.children), tree.is_passed_on)
     for name, members in ("indirect", tree.is_indirect), ("passed_on", tree.is_passed_on):
         yield from batch.mean_and_deviation(f"{name}_progress", batch.progress, members)

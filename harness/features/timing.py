@@ -13,9 +13,9 @@ _GAPS = (0, 2, 10, 60, 300, 1_800, 3 * _HOUR, _DAY, 7 * _DAY)
 
 def timing_columns(batch: Batch, tree: Lineage) -> Columns:
     gaps = np.where(batch.is_author, 0, np.diff(batch.times, prepend=0))
-    for name, seconds in ("time", batch.times), ("gap", gaps):
-        yield from batch.moments(name, log(seconds))
-        yield from batch.percentiles(name, log(seconds))
+    for name, values in ("time", log(batch.times)), ("gap", log(gaps)):
+        yield from batch.moments(name, values)
+        yield from batch.percentiles(name, values)
     yield from _growth(batch)
     yield from _bursts(batch, gaps)
     yield from _peaks(batch)

@@ -33,7 +33,7 @@ class Logistic:
     class_count: int
 
     @classmethod
-    def fit(cls, rows: Floats, labels: Integers, class_count: int, freedom: float = 1) -> Self:
+    def fit(cls, rows: Floats, labels: Integers, class_count: int, freedom: float) -> Self:
         """`freedom` is the inverse of the penalty on the weights."""
         from sklearn.linear_model import LogisticRegression
 

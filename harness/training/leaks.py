@@ -95,11 +95,12 @@ def _effect_of_company(
     twins = zip(new_items()[:_PAIRS], new_items()[:_PAIRS], strict=True)
     pairs = np.array([predict(pair) for pair in twins])
     gap = float(np.abs(pairs[:, 0] - together[:_PAIRS]).max())
-    is_random = not np.allclose(pairs[:, 0], pairs[:, 1], atol=_ROUNDING)
     if gap <= _SAME_PROBABILITY:
         return 0.0
+    is_random = not np.allclose(pairs[:, 0], pairs[:, 1], atol=_ROUNDING)
     if is_random:
-        return max(_mean_effect(predict, new_items(), probe) for probe in range(len(pairs)))
+        items = new_items()
+        return max(_mean_effect(predict, items, probe) for probe in range(len(pairs)))
     return gap if np.allclose(together, predict(new_items()), atol=_ROUNDING) else None
 
 
