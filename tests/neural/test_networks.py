@@ -100,6 +100,7 @@ def test_merging_twins_changes_no_output_and_no_gradient(directed, symmetric):
     assert len(merged[-1].kept) < 60
     every_node = [np.arange(len(graph.fan_out), dtype=np.int32) for graph in graphs]
     whole = [Merged(*graph, nodes, nodes) for graph, nodes in zip(graphs, every_node, strict=True)]
+    keras.utils.set_random_seed(0)
     network, outcomes = DGCNN(3, 40, 0.0), []
     for items in merged, whole:
         with tf.GradientTape() as tape:
