@@ -93,15 +93,10 @@ class _Isolated:
         return [replace(i, maker=self._featurizer) if type(i) is _Sealed else i for i in items]
 
     def fit(
-        self,
-        train: Examples,
-        validation: Examples,
-        classes: Sequence[str],
-        seed: int,
-        pace: Sequence[float] = (),
+        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
     ) -> Fitted:
         process = _Process(self._model)
-        curves, chosen = process.call(_Guest.fit, train, validation, tuple(classes), seed, pace)
+        curves, chosen = process.call(_Guest.fit, train, validation, tuple(classes), seed)
         return Fitted(self, process, tuple(classes), int(seed), curves, chosen)
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats:

@@ -49,7 +49,7 @@ class _Child:
 class PluginLearner:
     def __init__(self, model: Model, make_child: Callable[[AnyModel], Learner]) -> None:
         self.name, self._stateless = model.plugin.name, model.plugin.stateless
-        self._plugin = load_plugin(model.plugin.origin)
+        self._plugin, self._pace = load_plugin(model.plugin.origin), model.pace
         self._children: list[_Child] = []
         callable_children: dict[str, Any] = {}
         for name, declared in model.children.items():
@@ -79,12 +79,7 @@ class PluginLearner:
         return items
 
     def fit(
-        self,
-        train: Examples,
-        validation: Examples,
-        classes: Sequence[str],
-        seed: int,
-        pace: Sequence[float] = (),
+        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
     ) -> Fitted:
         curves: dict[str, list[float]] = {}
         chosen: dict[str, str] = {}
@@ -97,7 +92,7 @@ class PluginLearner:
                     curves.setdefault(name, []).append(float(value))
                 except (TypeError, ValueError):
                     raise TypeError(f"{_LOG_USAGE}, but {name} is {value!r:.60}") from None
-            return is_behind(curves.get(RACED_CURVE, []), pace)
+            return is_behind(curves.get(RACED_CURVE, []), self._pace)
 
         for child in self._children:
             child.forget()

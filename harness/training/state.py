@@ -47,14 +47,8 @@ class Learner(Protocol):
     def featurize(self, cascades: Sequence[Cascade]) -> list[Any]: ...
 
     def fit(
-        self,
-        train: Examples,
-        validation: Examples,
-        classes: Sequence[str],
-        seed: int,
-        pace: Sequence[float] = (),
-    ) -> Fitted:
-        """`pace` is the validation losses of a search's best candidate so far, by epoch."""
+        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+    ) -> Fitted: ...
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats: ...
 
