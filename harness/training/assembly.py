@@ -2,6 +2,7 @@
 
 A child or a grid's candidate shares its parent's process only if it keeps no state, and is the
 same plugin or both are bundled. Otherwise each of its fits starts from freshly imported code.
+Either way, what it does to its items reaches no later call.
 """
 
 from __future__ import annotations
@@ -37,7 +38,11 @@ def assemble(model: AnyModel) -> Learner:
 
     def make_child(child: AnyModel) -> Learner:
         can_share = child.plugin.stateless and child.plugin.origin.company == company
-        return assemble(child) if can_share or not serving.in_worker() else _Isolated(child)
+        if serving.in_worker() and not can_share:
+            return _Isolated(child)
+        # A search only hands its items on, and the bundled plugins only read theirs.
+        changes_no_item = isinstance(child, Search) or child.plugin.origin.is_bundled
+        return assemble(child) if changes_no_item else _GivenCopies(assemble(child))
 
     if isinstance(model, Search):
         return SearchLearner(model, make_child)
@@ -47,6 +52,33 @@ def assemble(model: AnyModel) -> Learner:
 def pickle_items(plugin: str, items: object) -> bytes:
     with blaming(plugin, "pickling what featurize returned"):
         return bytes(cloudpickle.dumps(items))
+
+
+class _GivenCopies:
+    """A learner in this process that gets its own items in each call, as an isolated one does."""
+
+    def __init__(self, learner: Learner) -> None:
+        self.name, self._learner = learner.name, learner
+
+    def featurize(self, cascades: Sequence[Cascade]) -> list[Any]:
+        return self._learner.featurize(cascades)
+
+    def fit(
+        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+    ) -> Fitted:
+        train, validation = (replace(e, items=self._copies(e.items)) for e in (train, validation))
+        return self._learner.fit(train, validation, classes, seed)
+
+    def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats:
+        return self._learner.predict(state, self._copies(items))
+
+    def save(self, fitted: Fitted) -> Saved:
+        return self._learner.save(fitted)
+
+    def _copies(self, items: Sequence[Any]) -> tuple[Any, ...]:
+        copies: tuple[Any, ...] = pickle.loads(pickle_items(self.name, tuple(items)))
+        freeze(copies)
+        return copies
 
 
 class _Process:

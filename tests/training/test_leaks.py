@@ -142,6 +142,44 @@ def test_scaling_items_in_place_gives_what_scaling_copies_does(small):
     np.testing.assert_equal(vars(in_place.labeller.rule), vars(on_copies.labeller.rule))
 
 
+@pytest.mark.parametrize(
+    ("outer", "settings"),
+    [
+        (None, {}),
+        (None, {"grid": {"unused": [1, 2]}, "inner_folds": 2}),
+        ("ensemble", {}),
+        ("ensemble", {"params": {"unused": 1}, "debug": True}),
+        ("two_stage", {}),
+    ],
+)
+def test_candidates_and_members_get_items_as_featurize_made_them(small, outer, settings):
+    class Params(harness.Params):
+        unused: int = 0
+
+    def used_up(items):
+        return [item.pop() for item in items]
+
+    def fit(train, validation, classes):
+        used_up(validation.items)
+        return sound.fit(replace(train, items=used_up(train.items)), classes)
+
+    greedy = plugin(
+        featurize=lambda cascades: [[x] for x in sound.featurize(cascades)],
+        fit=fit,
+        predict=lambda state, items: sound.predict(state, used_up(items)),
+    )
+    found = []
+    for each in greedy, plugin():
+        vars(each).update(Params=Params, GRID={"unused": (1, 2)}, STATELESS=True)
+        children = {
+            "ensemble": {"members": [each]},
+            "two_stage": {"gate": each, "specialist": each},
+        }
+        params = settings.get("params", {}) | children.get(outer, {})
+        found += evaluate(outer or each, small, **settings | {"folds": 2, "params": params})
+    np.testing.assert_array_equal(*map(probabilities, found))
+
+
 def test_a_notebooks_changes_to_its_own_module_count(small):
     source = PLUGIN_FILE.replace("return [np.log1p", "return [dial.SCALE * np.log1p")
     sys.path.insert(
