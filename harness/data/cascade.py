@@ -26,7 +26,8 @@ Integers = NDArray[np.int64]
 Edges = NDArray[np.int32]
 Features = Mapping[str, NDArray[np.floating]]
 
-NO_FEATURES: Features = MappingProxyType({})
+_EMPTY: Features = {}
+NO_FEATURES: Features = MappingProxyType(_EMPTY)
 EXPORT_NOTE = "harness"
 """The graph attribute by which `from_networkx` knows what `to_networkx` wrote."""
 
@@ -67,7 +68,7 @@ class Cascade:
     def __reduce__(self) -> tuple[type[Cascade], tuple[Any, ...]]:
         """Unpickles through the constructor, so that it is read-only in a worker too."""
         arrays = self.accounts, self.times, self.friends, self.followers, self.follows, self.edges
-        features = dict(self.node_features), dict(self.cascade_features)
+        features = _plain(self.node_features), _plain(self.cascade_features)
         return Cascade, (*arrays, *features, self.has_accounts)
 
     @property
@@ -105,11 +106,18 @@ class Cascade:
         return graph
 
 
+def _plain(features: Features) -> Features:
+    """A proxy cannot be pickled. Most are empty, and the empty ones share one dictionary."""
+    return dict(features) if features else _EMPTY
+
+
 def _read_only(features: Features) -> Features:
+    if not features:
+        return NO_FEATURES
     arrays = {name: np.asarray(features[name]) for name in sorted(features)}
     for array in arrays.values():
         array.setflags(write=False)
-    return MappingProxyType(arrays) if arrays else NO_FEATURES
+    return MappingProxyType(arrays)
 
 
 def build_cascade(

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, require_choice, some, unknown_name
+from .bundle import Bundle
 from .cascade import Cascade, Floats, Integers, content_digest, posts_digest, seen_digest
 from .pruning import PRUNINGS, cut, kept_edges, parse_duration, prune
 
@@ -77,6 +78,10 @@ class Dataset:
                     f"{self.name} has {len(self.ids):,} ids but {len(values):,} {name}; "
                     "use subset() to take some of the cascades"
                 )
+
+    def __getstate__(self) -> dict[str, Any]:
+        bundles = {"cascades": Bundle(self.cascades), "test_cascades": Bundle(self.test_cascades)}
+        return vars(self) | bundles
 
     @property
     def whole(self) -> Dataset:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.bundle import Bundle
 from ..data.cascade import Cascade, seen_digest
 from ..errors import CascadeError, HarnessError, InputError, PluginError
 from ..notices import tell
@@ -93,7 +94,8 @@ def _start_batches(
     started = []
     for rows in consecutive_batches(cascades):
         outlined = np.flatnonzero(np.isin(rows, probes)).tolist()
-        started.append(run.start(jobs.featurize, [cascades[row] for row in rows], alone, outlined))
+        batch = Bundle(cascades[row] for row in rows.tolist())
+        started.append(run.start(jobs.featurize, batch, alone, outlined))
     return started
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.bundle import Bundle
 from ..data.cascade import Cascade, Floats
 from ..data.dataset import Dataset
 from ..data.loading import Data
@@ -81,7 +82,7 @@ class Predictor:
             unseen = Unseen.everything(dataset) if labelled else Unseen.of(dataset)
             batches = batches_of(unseen.cascades)
             run = waking.result() if waking else self._wake(runner)
-            parts = [[unseen.cascades[row] for row in rows] for rows in batches]
+            parts = [Bundle(unseen.cascades[row] for row in rows) for rows in batches]
             with naming_cascades(run.name, unseen.ids, unseen.cascades):
                 probabilities = self._probabilities(run, parts)
         simulated = self.simulated or dataset.simulated
@@ -113,7 +114,7 @@ class Predictor:
             )
         return run
 
-    def _probabilities(self, run: ModelRunner, parts: list[list[Cascade]]) -> Floats:
+    def _probabilities(self, run: ModelRunner, parts: list[Bundle]) -> Floats:
         started = [run.start(jobs.predict, self.state, [part], self.alone) for part in parts]
         advance = run.runner.bars.add(run.name, 0, len(parts)) if parts[1:] else lambda: None
         finished = []

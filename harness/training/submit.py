@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.bundle import Bundle
 from ..data.cascade import twin_digest
 from ..data.dataset import Dataset
 from ..data.loading import Data
@@ -96,7 +97,7 @@ def _predict(
 ) -> tuple[Prediction, Rule, dict[str, str]]:
     run, batches, alone = final.run, batches_of(unseen.cascades), final.features.alone
     with naming_cascades(run.name, unseen.ids, unseen.cascades):
-        parts = ([unseen.cascades[row] for row in rows] for rows in batches)
+        parts = (Bundle(unseen.cascades[row] for row in rows) for rows in batches)
         started = [run.start(jobs.featurize, part, alone, ()) for part in parts]
         features = [run.runner.for_trainers(run.finish(each)[0]) for each in started]
         del started  # These hold a second copy.
