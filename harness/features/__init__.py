@@ -4,7 +4,7 @@ from .context import node_context
 from .named import Named
 from .nodes import NODE_MEASURES, node_measures
 from .series import SERIES_MEASURES, growth_series
-from .summary import named_summaries, summaries, summary_rows
+from .summary import named_summaries, sharing_summaries, summaries, summary_rows
 
 __all__ = [
     "NODE_MEASURES",
@@ -14,6 +14,7 @@ __all__ = [
     "named_summaries",
     "node_context",
     "node_measures",
+    "sharing_summaries",
     "summaries",
     "summary_rows",
 ]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -28,6 +30,8 @@ from .timing import timing_columns
 
 if TYPE_CHECKING:
     from ..data.cascade import Cascade, Floats
+
+_shared_rows: ContextVar[dict[object, list[Named]]] = ContextVar("shared rows")
 
 
 def summaries(cascades: Sequence[Cascade]) -> Floats:
@@ -56,7 +60,28 @@ def summary_rows(
     cascades: Sequence[Cascade], time: bool | None = None, profile: bool | None = None
 ) -> list[Named]:
     """For each cascade, the summaries of the inputs that it has, users' own features included."""
+    shared, request = _shared_rows.get({}), (tuple(cascades), time, profile)
+    if request not in shared:
+        shared[request] = _summary_rows(*request)
+    return list(shared[request])
 
+
+@contextmanager
+def sharing_summaries() -> Iterator[None]:
+    """Within this, equal calls of `summary_rows` are computed once, and give the same rows.
+
+    It is for a plugin whose children may ask for the summaries that it needs too.
+    """
+    token = _shared_rows.set(_shared_rows.get({}))
+    try:
+        yield
+    finally:
+        _shared_rows.reset(token)
+
+
+def _summary_rows(
+    cascades: Sequence[Cascade], time: bool | None, profile: bool | None
+) -> list[Named]:
     def layout(cascade: Cascade) -> tuple[set[str], list[str], tuple[str, ...]]:
         inputs = chosen_inputs(cascade, time, profile)
         return inputs, list(node_features(cascade)), cascade_features(cascade).columns
@@ -77,6 +102,7 @@ def summary_rows(
             if not (of_nodes or of_cascade):
                 # Half the memory. Only users' own features can need more digits than these.
                 table = table.astype(np.float32)
+            table.setflags(write=False)  # The rows may be shared.
             rows += [Named(names, row) for row in table]
     return rows
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import harness
-from harness.features import Named, summary_rows
+from harness.features import Named, sharing_summaries, summary_rows
 from harness.tabular import OptionalInputs
 
 # These speak for this plugin's own code; each child makes its own declarations.
@@ -51,8 +51,9 @@ class Item(NamedTuple):
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Item]:
     accounts = [c.accounts if c.has_accounts else c.accounts[:0] for c in cascades]
-    summaries = summary_rows(cascades, params.time, params.profile)
-    fallbacks = params.fallback.featurize(cascades)
+    with sharing_summaries():
+        summaries = summary_rows(cascades, params.time, params.profile)
+        fallbacks = params.fallback.featurize(cascades)
     return [Item(*parts) for parts in zip(accounts, summaries, fallbacks, strict=True)]
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 import harness
+from harness.features import sharing_summaries
 
 # These speak for this plugin's own code; each child makes its own declarations.
 STATELESS = True
@@ -33,7 +34,8 @@ class Params(FeatureParams):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[tuple[Any, ...]]:
-    return list(zip(*(member.featurize(cascades) for member in params.members), strict=True))
+    with sharing_summaries():
+        return list(zip(*(member.featurize(cascades) for member in params.members), strict=True))
 
 
 @harness.hookimpl

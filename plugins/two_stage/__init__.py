@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import harness
+from harness.features import sharing_summaries
 
 # These speak for this plugin's own code; each child makes its own declarations.
 STATELESS = True
@@ -38,9 +39,9 @@ class Stages:
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: Params) -> list[tuple[Any, Any]]:
-    return list(
-        zip(params.gate.featurize(cascades), params.specialist.featurize(cascades), strict=True)
-    )
+    with sharing_summaries():
+        items = params.gate.featurize(cascades), params.specialist.featurize(cascades)
+    return list(zip(*items, strict=True))
 
 
 @harness.hookimpl

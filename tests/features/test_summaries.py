@@ -8,7 +8,7 @@ import pytest
 
 import harness
 from harness.data.pruning import prune
-from harness.features import named_summaries, summaries, summary_rows
+from harness.features import named_summaries, sharing_summaries, summaries, summary_rows
 
 from .by_hand import cascade
 
@@ -162,3 +162,15 @@ def test_follow_edges_with_cycles_and_gaps_in_profiles_are_summarised(rule):
     ]
     assert np.abs(summaries(cascades)).max() < 100
     assert (named_summaries(cascades)["largest_branch"] <= 1).all()
+
+
+def test_only_equal_calls_within_one_block_share_their_rows(data):
+    some = data.cascades[:3]
+    with sharing_summaries():
+        first = summary_rows(some)[0]
+        with sharing_summaries():
+            assert summary_rows(list(some))[0] is first
+        assert len(summary_rows(some, time=False)[0].columns) < len(first.columns)
+        assert not np.array_equal(summary_rows(some[::-1])[0].values, first.values, equal_nan=True)
+    assert summary_rows(some)[0] is not first
+    assert not first.values.flags.writeable
