@@ -52,6 +52,15 @@ class Columns:
         return cls(list(compress(names, known)), medians, units, with_gaps)
 
     def table(self, items: Sequence[Named]) -> Floats:
+        # Piece by piece, so that the steps in between need no copies of the whole table.
+        height = sum(len(item.values) if item.values.ndim == 2 else 1 for item in items)
+        table, start = np.empty((height, len(self._sources))), 0
+        for part in map(self._table_of_piece, in_pieces(items)):
+            table[start : start + len(part)] = part
+            start += len(part)
+        return table
+
+    def _table_of_piece(self, items: Sequence[Named]) -> Floats:
         table = _pick(items, self.names)
         missing = np.isnan(table)
         np.copyto(table, self.medians, where=missing)

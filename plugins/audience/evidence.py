@@ -13,6 +13,7 @@ _HALF_TRUST = 2
 # An account that joins with this post counts half as much, among the early ones, as the author.
 _HALF_EARLY = 5
 _LANDMARKS_AT_ONCE = 32
+_CASCADES_AT_ONCE = 4096
 
 
 def history(overlap: Overlap, one_hot_labels: np.ndarray, usual: np.ndarray) -> np.ndarray:
@@ -60,7 +61,12 @@ class Communities:
     @classmethod
     def fit(cls, training: Overlap, landmarks: np.ndarray) -> Self:
         step = _step(training)
-        one_step = (step @ training.cascades_of[:, landmarks]).toarray()
+        to_landmarks = training.cascades_of[:, landmarks]
+        one_step = np.zeros((training.size, len(landmarks)), np.float32)
+        # A few cascades at a time, because the sparse product is larger than the dense one.
+        for start in range(0, training.size, _CASCADES_AT_ONCE):
+            some = slice(start, start + _CASCADES_AT_ONCE)
+            one_step[some] = (step[some] @ to_landmarks).toarray()
         usual = step.mean(axis=0) @ training.cascades_of @ one_step
         # The floor keeps a landmark that hardly anyone reaches from dominating those who do.
         return cls(one_step, usual + 0.02 / training.size)

@@ -53,16 +53,18 @@ class Encoder:
             communities = Communities.fit(overlap, landmarks)
 
         items, overlap = train.items[:KERNEL_ROWS], overlap.first(KERNEL_ROWS)
+        history_table = summary_table = None
         if params.history:
-            histories = Standardiser.fit(history(overlap, labels, usual))
+            history_table = history(overlap, labels, usual)
+            histories = Standardiser.fit(history_table)
         if params.summaries:
             named = [item.summary for item in items]
             columns = Columns.fit(named)
-            table = columns.table(named)
-            trees = BoostedTrees.fit(table, train.labels[:KERNEL_ROWS], class_count, _ROUNDS, seed)
-            summaries = Standardiser.fit(table, trees.reweigh(columns.shares()))
+            summary_table, targets = columns.table(named), train.labels[:KERNEL_ROWS]
+            trees = BoostedTrees.fit(summary_table, targets, class_count, _ROUNDS, seed)
+            summaries = Standardiser.fit(summary_table, trees.reweigh(columns.shares()))
         encoder = cls(labels, usual, columns, summaries, histories, communities)
-        return encoder, encoder.rows(items, overlap)
+        return encoder, encoder._encode(summary_table, history_table, overlap)
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> Self:
@@ -76,16 +78,24 @@ class Encoder:
         )
 
     def rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:
-        blocks = {}
-        if self.columns and self.summaries:
-            table = self.columns.table([item.summary for item in items])
-            blocks["summaries"] = self.summaries(table)
+        summary_table = history_table = None
+        if self.columns:
+            summary_table = self.columns.table([item.summary for item in items])
         if self.history:
-            table = history(overlap, self.one_hot_labels, self.usual_shares)
-            blocks["history"] = self.history(table)
+            history_table = history(overlap, self.one_hot_labels, self.usual_shares)
+        return self._encode(summary_table, history_table, overlap)
+
+    def _encode(
+        self, summary_table: np.ndarray | None, history_table: np.ndarray | None, overlap: Overlap
+    ) -> np.ndarray:
+        blocks = []
+        if self.summaries and summary_table is not None:
+            blocks.append(self.summaries(summary_table) * _WEIGHTS["summaries"])
+        if self.history and history_table is not None:
+            blocks.append(self.history(history_table) * _WEIGHTS["history"])
         if self.communities:
-            blocks["communities"] = self.communities.place(overlap)
-        return np.hstack([blocks[name] * _WEIGHTS[name] for name in blocks], dtype=np.float32)
+            blocks.append(self.communities.place(overlap) * _WEIGHTS["communities"])
+        return np.hstack(blocks, dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,9 @@ class Roster:
 
     def look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's row, and in how many training cascades it is. At 0, the row is another's."""
-        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1).astype(_INDEX)
+        # In order, each search finds what it needs in the processor's cache.
+        order, rows = keys.argsort(), np.empty(len(keys), _INDEX)
+        rows[order] = np.searchsorted(self.keys, keys[order]).clip(max=len(self.keys) - 1)
         return rows, np.diff(self.cascades_of.indptr)[rows] * (self.keys[rows] == keys)
 
     @cached_property
@@ -74,12 +76,13 @@ class Overlap:
         self.places = places[known]
         """The number of its first post in the cascade: 0 for the author."""
 
+        self._pool = _ones_in_runs(self.known_accounts())
         self._select = _selector(account[known])
         self.cascades_of = roster.cascades_of[np.flatnonzero(np.bincount(account[known]))]
         if groups is not None:
             # Subtracting the links within a group leaves those to other groups.
             same_group = _selector(in_group[known])
-            own_cascades = (self._pool(np.ones(len(self.cascade))) @ same_group).T.tocsr()
+            own_cascades = (self._pool @ same_group).T.tocsr()
             self._select = sparse.hstack([self._select, -same_group], format="csr")
             self.cascades_of = sparse.vstack([self.cascades_of, own_cascades], format="csr")
 
@@ -93,13 +96,15 @@ class Overlap:
         part.cascade, part.appearances, part.places = (
             each[:end].copy() for each in (self.cascade, self.appearances, self.places)
         )
-        used = np.flatnonzero(np.bincount(self._select[:end].indices))
-        part._select, part.cascades_of = self._select[:end][:, used], self.cascades_of[used]
+        part._pool = _ones_in_runs(part.known_accounts())
+        select = self._select[:end]
+        used = np.flatnonzero(np.bincount(select.indices))
+        part._select, part.cascades_of = select[:, used], self.cascades_of[used]
         return part
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Per cascade, the sum of a number, or a row of numbers, given for each known account."""
-        return self._pool(np.ones(len(self.cascade))) @ values
+        return self._pool @ values
 
     def counts(self, one_hot_labels: np.ndarray) -> np.ndarray:
         """Per known account, its cascades of each class. Its own group's cancel exactly."""
@@ -107,19 +112,19 @@ class Overlap:
 
     def links(self, weights: np.ndarray) -> sparse.csr_array:
         """Times `cascades_of`, this is the weighted overlap with each training cascade."""
-        return self._pool(weights) @ self._select
-
-    def _pool(self, weights: np.ndarray) -> sparse.csr_array:
-        starts = np.r_[0, np.cumsum(self.known_accounts())].astype(_INDEX)
-        parts = weights.astype(np.float32), np.arange(len(weights), dtype=_INDEX), starts
-        return sparse.csr_array(parts, (self.size, len(weights)))
+        parts = weights.astype(np.float32), self._pool.indices, self._pool.indptr
+        return sparse.csr_array(parts, self._pool.shape) @ self._select
 
 
 def _members(audiences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each distinct account of each cascade: the cascade's number, the key, its first post."""
-    keys, places = zip(*(np.unique(each, return_index=True) for each in audiences), strict=True)
-    cascade = np.repeat(np.arange(len(keys), dtype=_INDEX), [len(each) for each in keys])
-    return cascade, np.concatenate(keys), np.concatenate(places, dtype=_INDEX)
+    sizes = np.array([len(each) for each in audiences])
+    cascade = np.repeat(np.arange(len(sizes), dtype=_INDEX), sizes)
+    places = np.concatenate([each.argsort(kind="stable") for each in audiences], dtype=_INDEX)
+    keys = np.concatenate(audiences)[np.repeat(sizes.cumsum() - sizes, sizes) + places]
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = (keys[1:] != keys[:-1]) | (cascade[1:] != cascade[:-1])
+    return cascade[is_first], keys[is_first], places[is_first]
 
 
 def _numbered(values: np.ndarray) -> np.ndarray:
@@ -132,6 +137,13 @@ def _selector(values: np.ndarray) -> sparse.csr_array:
     is_present = np.bincount(values) > 0
     column = np.cumsum(is_present, dtype=_INDEX)[values] - 1
     return _ones(np.arange(len(values), dtype=_INDEX), column, (len(values), is_present.sum()))
+
+
+def _ones_in_runs(lengths: np.ndarray) -> sparse.csr_array:
+    """A matrix whose rows sum one run of values after another."""
+    starts = np.r_[0, np.cumsum(lengths)].astype(_INDEX)
+    parts = np.ones(starts[-1], np.float32), np.arange(starts[-1], dtype=_INDEX), starts
+    return sparse.csr_array(parts, (len(lengths), starts[-1]))
 
 
 def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

@@ -25,8 +25,8 @@ class StructureModel:
         columns = Columns.fit(train.items)
         table = columns.table(train.items)
         boosted = BoostedTrees.fit(table, train.labels, class_count, trees, seed)
-        # Examples come shuffled, so the first are a fair sample.
-        table, labels = table[:KERNEL_ROWS], train.labels[:KERNEL_ROWS]
+        # Examples come shuffled, so the first are a fair sample. A copy lets the rest go.
+        table, labels = table[:KERNEL_ROWS].copy(), train.labels[:KERNEL_ROWS]
         standardiser = Standardiser.fit(table, boosted.reweigh(columns.shares()))
         smooth = KernelLogistic.fit(
             standardiser(table).astype(np.float32),
