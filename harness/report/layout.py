@@ -12,10 +12,12 @@ from ..metrics import METRICS
 from ..results.comparison import Board, comparable_groups, rank, setting
 from ..results.naming import (
     data_name,
+    data_version,
     dataset_label,
     deadline,
     distinct_labels,
     model_label,
+    numbered,
     title_parts,
 )
 from ..results.schema import Result
@@ -190,14 +192,17 @@ def _is_last(column: Column, sweeps: list[Sweep]) -> bool:
 
 def _tell_apart(columns: list[Column]) -> None:
     """Columns of one name get whatever their settings do not share, and failing that a number."""
+    for namesakes in _namesakes([column for column in columns if column.results]):
+        for column in namesakes:
+            column.name += data_version(column.sample, [each.sample for each in namesakes])
     for namesakes in _namesakes(columns):
         parts = [title_parts(list(c.results.values()))[1:] if c.results else [] for c in namesakes]
         for column, own in zip(namesakes, parts, strict=True):
             differing = (part for part in own if not all(part in other for other in parts))
             column.name = ", ".join([column.name, *differing])
-    for namesakes in _namesakes(columns):
-        for number, column in enumerate(namesakes, 1):
-            column.name += f" #{number}"
+    names = numbered([column.name for column in columns], range(len(columns)))
+    for column, name in zip(columns, names, strict=True):
+        column.name = name
 
 
 def _namesakes(columns: list[Column]) -> list[list[Column]]:

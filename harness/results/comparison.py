@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from ..errors import InputError, require_choice, unknown_name
 from ..files import StrPath
 from ..metrics import METRIC_NAMES, METRICS, Difference, differences
 from ..running import cache
-from .naming import dataset_label, deadline, distinct_labels, model_label, title
+from .naming import dataset_label, deadline, distinct_labels, distinct_titles, model_label, title
 from .schema import Result
 from .storage import read_results
 
@@ -100,7 +100,10 @@ def compare(
     """
     require_choice("metric", metric, METRICS)
     groups = comparable_groups(read_results(results))
-    boards = [rank(group, metric, against, first=groups[0][0]) for group in groups]
+    boards = [
+        replace(rank(group, metric, against, first=groups[0][0]), title=distinct)
+        for group, distinct in zip(groups, distinct_titles(groups), strict=True)
+    ]
     if against is not None and not any(board.reference_is_named for board in boards):
         raise unknown_name("model", against, {e.label for board in boards for e in board.entries})
     return Comparison(boards)
@@ -200,5 +203,7 @@ def _verdict(gap: Difference, reference: str) -> str:
         return f"is {'better' if gap.estimate > 0 else 'worse'} than {reference}"
     # Rounded up, since it is a bound.
     bound = ceil(gap.could_miss * 1_000) / 1_000
-    missed = f", but a gap of up to {bound:.3f} could have been missed" if bound else ""
+    # A gap of 1 is all the way from chance to perfection, so a larger bound says no more.
+    size = "even a gap of 1" if bound >= 1 else f"a gap of up to {bound:.3f}"
+    missed = f", but {size} could have been missed" if bound else ""
     return f"can't be told apart from {reference}{missed}"

@@ -1,7 +1,7 @@
 """What results, and the settings they were measured in, are called."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..data.pruning import format_duration, parse_duration
@@ -9,6 +9,8 @@ from ..files import shareable
 from ..spec import Spec
 from ..typed import as_typed_choices, typed
 from .schema import Result
+
+_FINGERPRINT_SHOWN = 8
 
 
 def deadline(result: Result) -> float | None:
@@ -20,9 +22,32 @@ def data_name(result: Result) -> str:
     return " to ".join(shareable(each.name) for each in (result.data, result.test_data) if each)
 
 
+def data_version(result: Result, namesakes: Sequence[Result]) -> str:
+    """What follows the data's name, if others of that name were measured on other data."""
+
+    def version(of: Result) -> str:
+        records = filter(None, (of.data, of.test_data))
+        return " to ".join(record.bare_fingerprint[:_FINGERPRINT_SHOWN] for record in records)
+
+    # Another task, or other classes, give the same data another fingerprint.
+    labelling = result.spec.task, result.spec.classes
+    alike = (each for each in namesakes if (each.spec.task, each.spec.classes) == labelling)
+    is_ambiguous = any(version(each) != version(result) for each in alike)
+    return f" (fingerprint {version(result)})" if is_ambiguous else ""
+
+
 def title(results: Sequence[Result]) -> str:
     """The setting that these results share."""
     return ", ".join(title_parts(results))
+
+
+def distinct_titles(groups: Sequence[Sequence[Result]]) -> list[str]:
+    """Those that no words tell apart, such as two given splits, are numbered."""
+    parts, titles = list(map(title_parts, groups)), []
+    for group, (data, *rest) in zip(groups, parts, strict=True):
+        namesakes = [other[0] for other, said in zip(groups, parts, strict=True) if said[0] == data]
+        titles.append(", ".join([data + data_version(group[0], namesakes), *rest]))
+    return numbered(titles, range(len(titles)))
 
 
 def title_parts(results: Sequence[Result]) -> list[str]:
@@ -83,9 +108,14 @@ def model_label(result: Result, among: Sequence[Result] = ()) -> str:
 def distinct_labels(results: Sequence[Result]) -> list[str]:
     """Versions of one model are numbered from the oldest."""
     labels = [model_label(result, results) for result in results]
-    uses, seen = Counter(labels), Counter[str]()
-    for index in sorted(range(len(results)), key=lambda index: results[index].created):
-        if uses[label := labels[index]] > 1:
-            seen[label] += 1
-            labels[index] = f"{label} #{seen[label]}"
-    return labels
+    return numbered(labels, sorted(range(len(results)), key=lambda index: results[index].created))
+
+
+def numbered(names: Sequence[str], order: Iterable[int]) -> list[str]:
+    """Equal names get #1, #2 and so on, in this order of their positions."""
+    distinct, uses, seen = list(names), Counter(names), Counter[str]()
+    for index in order:
+        if uses[name := names[index]] > 1:
+            seen[name] += 1
+            distinct[index] = f"{name} #{seen[name]}"
+    return distinct

@@ -11,6 +11,7 @@ from sklearn import metrics as sklearn
 import harness
 from harness.metrics import METRICS, Difference
 from harness.report.exports import markdown
+from harness.report.layout import arrange
 from harness.report.wording import gap_cells
 from harness.results.storage import write_result
 
@@ -117,6 +118,30 @@ def test_rounding_never_contradicts_the_verdict():
 def test_other_settings_get_their_own_board(rivals, prior, change, named):
     other = answering(prior, "other", prior.predictions.labels, **change)
     assert [board.differs for board in harness.compare([other, *rivals]).boards] == [[], [named]]
+
+
+def test_no_two_boards_have_one_heading(prior):
+    def measured_on(fingerprint, given=None, **settings):
+        stored = answering(prior, "m", prior.predictions.labels, **settings).model_dump()
+        stored["data"] |= {
+            "name": "a.zip",
+            "bare_fingerprint": fingerprint * 32,
+            "simulated": False,
+        }
+        stored["split"]["given"] = given
+        return harness.Result(**stored)
+
+    def headings(*results):
+        titles = [board.title for board in harness.compare(results).boards]
+        return titles, [column.name for column in arrange(results, "mcc", None).columns]
+
+    for settings in {}, {"seed": 1}:
+        for names in headings(measured_on("1"), measured_on("2", **settings)):
+            starts = [name.partition(",")[0] for name in names]
+            assert starts == ["a.zip (fingerprint 11111111)", "a.zip (fingerprint 22222222)"]
+    assert "fingerprint" not in str(headings(measured_on("1"), measured_on("2", task="binary")))
+    for names in headings(measured_on("1", "these parts"), measured_on("1", "those")):
+        assert [name[-3:] for name in names] == [" #1", " #2"]
 
 
 def test_results_of_every_split_compare_and_reach_the_report(small):
