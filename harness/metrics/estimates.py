@@ -13,6 +13,8 @@ from .uncertainty import Evidence, effective_count
 
 METRIC_NAMES = {"mcc": "MCC", "f1": "macro-F1", "auc": "AUC", "accuracy": "accuracy"}
 METRICS = tuple(METRIC_NAMES)
+LOWEST = dict.fromkeys(METRICS, 0) | {"mcc": -1}
+"""Every scale ends at 1."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,7 @@ def estimate(predictions: Predictions, metric: str, *, as_trained: bool = False)
     class_sizes = np.unique(predictions.labels, return_counts=True)[1] / len(jackknife.repeats)
     # All but accuracy hang on the rarest class.
     cascades = class_sizes.sum() if metric == "accuracy" else class_sizes.min() * len(class_sizes)
-    lowest = -1 if metric == "mcc" else 0
-    return _interval(float(evidence.scores.value), float(margin), cascades, lowest)
+    return _interval(float(evidence.scores.value), float(margin), cascades, LOWEST[metric])
 
 
 def per_class(predictions: Predictions, *, as_trained: bool = False) -> list[ClassScores]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .estimates import LOWEST
 from .jackknife import Jackknife
 from .predictions import Predictions
 from .uncertainty import Evidence, Uncertainty
@@ -44,13 +45,14 @@ def differences(
     unit_sizes = np.bincount(jackknife.unit)
     baseline = Evidence.of(models[reference], metric, jackknife)
     tests = max(1, len(models) - 1 if fixed else len(models) * (len(models) - 1) // 2)
-    found = []
+    widest, found = 1 - LOWEST[metric], []
     for model in models:
         own = baseline if model is models[reference] else Evidence.of(model, metric, jackknife)
         evidence = own - baseline
         gap, uncertainty = float(evidence.scores.value), evidence.uncertainty(unit_sizes)
         margin = float(uncertainty.margin(SIGNIFICANCE / tests))
-        found.append(Difference(gap, gap - margin, gap + margin, _p(gap, uncertainty, tests)))
+        low, high = np.clip([gap - margin, gap + margin], -widest, widest).tolist()
+        found.append(Difference(gap, low, high, _p(gap, uncertainty, tests)))
     return found
 
 

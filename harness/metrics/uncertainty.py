@@ -81,18 +81,17 @@ class Evidence:
         # Each cascade also trains the other folds' predictors, which the jackknife cannot see.
         # For a model that fits mostly noise, that doubles the variance.
         of_data = of_mean + self.unlearnt * of_one
+        freedom = max(fit_freedom(fits, repeats), 1)
         if fits > 1:
             of_fits = self._share_due_to_fits() * variance_of_one(by_fit) / repeats
-            fit_freedom = repeats * (fits - 1)
         else:
             # On a single split only the repeats show how fits differ.
-            fit_freedom = max(repeats - 1, 1)
             between = np.nansum((by_unit[:, -1] - self.scores.value) ** 2, axis=0) / repeats
             already_counted = of_one - of_mean
-            of_fits = np.maximum(between - already_counted, 0) / fit_freedom
+            of_fits = np.maximum(between - already_counted, 0) / freedom
         widening = _AUC_WIDENING if self.metric == "auc" else 1
         data_freedom = np.fmax(effective_count(unit_sizes) - 1, 1)
-        return Uncertainty(widening * of_data, data_freedom, widening * of_fits, fit_freedom)
+        return Uncertainty(widening * of_data, data_freedom, widening * of_fits, freedom)
 
     def _share_due_to_fits(self) -> float:
         """How much of the spread between folds is more than their test cascades explain.
@@ -104,6 +103,11 @@ class Evidence:
         varies = expected > _ROUNDING_ERROR
         excess = np.mean(between[varies] / expected[varies]) if varies.any() else 1
         return float(1 - 1 / max(excess, 1))
+
+
+def fit_freedom(folds: int, repeats: int) -> int:
+    """The degrees of freedom of the variance between fits."""
+    return repeats * (folds - 1) if folds > 1 else repeats - 1
 
 
 def effective_count(sizes: np.ndarray) -> Floats:

@@ -25,7 +25,7 @@ def print_results(results: Sequence[Result]) -> None:
         _print_details(result)
     say(title(results))
     _print_in_halves(tabulate.scores(labelled, METRICS))
-    for note in results[0].split.notes:
+    for note in *results[0].split.notes, *wording.width_notes(results[0]):
         say(note)
     for label, result in labelled:
         for note in wording.prediction_notes(label, result):

@@ -6,11 +6,14 @@ from typing import Any
 
 from ..errors import some
 from ..metrics import METRIC_NAMES, SIGNIFICANCE, ClassScores, Difference, Estimate
+from ..metrics.uncertainty import fit_freedom
 from ..results.comparison import Board
 from ..results.schema import Result
 from .sheet import Cell, Score
 
 CLASS_HEADER = ("Class", "Precision [95%]", "Recall [95%]", "F1 [95%]")
+_AMPLE_FIT_FREEDOM = 4
+"""With fewer degrees of freedom, Student's t is above 3 where it would otherwise be near 2."""
 
 
 def figure(value: float | None) -> str:
@@ -73,7 +76,21 @@ def verdicts(board: Board) -> list[str]:
             "Each model was trained once, so this compares those predictors. "
             "To allow for luck in training, evaluate with --repeats 5."
         )
+    notes += width_notes(board.reference.result)
     return notes + [note for e in board.entries for note in prediction_notes(e.label, e.result)]
+
+
+def width_notes(result: Result) -> list[str]:
+    """Why the intervals are wide, if it is for lack of fits, and what would narrow them."""
+    folds, repeats = len(result.folds) // result.repeats, result.repeats
+    if not 0 < fit_freedom(folds, repeats) < _AMPLE_FIT_FREEDOM:
+        return []
+    cause = f"With only {len(result.folds)} fits of each model, intervals can be very wide."
+    if result.split.given or result.spec.split == "time":
+        return [f"{cause} To narrow them, evaluate with --repeats 5."]
+    if folds == len(set(result.cascades.groups)):
+        return [f"{cause} Each fold is one group, so only more groups would narrow them."]
+    return [f"{cause} To narrow them, evaluate with more --folds or --repeats."]
 
 
 def prediction_notes(label: str, result: Result) -> list[str]:

@@ -71,7 +71,7 @@ def test_verdict_interval_and_p_agree(signals, size, groups, folds, metric, fixe
     for model, gap in zip(models, differences(models, metric, 0, fixed=fixed), strict=True):
         assert gap.estimate == pytest.approx(score(model, metric) - score(models[0], metric))
         assert gap.significant == (gap.p < 0.05) == (not gap.low <= 0 <= gap.high)
-        assert gap.could_miss >= abs(gap.estimate)
+        assert abs(gap.estimate) <= gap.could_miss <= (2 if metric == "mcc" else 1)
 
 
 def test_strong_models_on_one_split_get_nearly_the_paired_t_test():

@@ -12,7 +12,7 @@ import harness
 from harness.metrics import METRICS, Difference
 from harness.report.exports import markdown
 from harness.report.layout import arrange
-from harness.report.wording import gap_cells
+from harness.report.wording import gap_cells, width_notes
 from harness.results.storage import write_result
 
 from ..helpers import evaluate, plugin
@@ -96,6 +96,36 @@ def test_f1_and_scores_per_class_reach_every_output(rivals, cli):
         assert "decision rule" in text and "5 stratified folds" in text
     table = cli("compare").out
     assert f"{f1.mean():.3f} [" in table and f"{precision[1]:.2f} [" in table
+
+
+def test_two_folds_give_no_gap_beyond_the_scale_and_say_what_would_help(small, cli):
+    (result,) = evaluate("prior", small, folds=2, split="stratified", debug=True)
+    truth, fold = result.predictions.labels, result.predictions.fold
+    store(answering(result, name, (truth + (fold == n)) % 3) for n, name in enumerate("ab"))
+    for metric, widest in ("mcc", 2), ("accuracy", 1):
+        tied = harness.compare(metric=metric).boards[0].entries[1]
+        assert (tied.difference.low, tied.difference.high) == (-widest, widest)
+        assert tied.verdict.endswith("but even a gap of 1 could have been missed")
+    evaluated = cli("evaluate", "--plugin", "prior", "--folds", 2, "--debug", "--out", "other")
+    for text in evaluated.out, cli("compare").out:
+        assert "To narrow them, evaluate with more --folds or --repeats." in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "remedy"),
+    [
+        ({"folds": 5}, None),
+        ({"folds": 3, "repeats": 2}, None),
+        ({"split": "time"}, None),
+        ({"split": "time", "repeats": 2}, "with --repeats 5"),
+        ({"split": "event", "folds": 10}, "only more groups"),
+    ],
+)
+def test_the_remedy_for_wide_intervals_suits_the_split(small, settings, remedy):
+    rows = np.arange(len(small.ids))
+    data = replace(small, starts=1.6e9 + 86_400.0 * rows, events=[f"e{n}" for n in rows % 3])
+    (result,) = evaluate("prior", data, debug=True, **{"split": "stratified"} | settings)
+    assert [remedy in note for note in width_notes(result)] == ([True] if remedy else [])
 
 
 def test_rounding_never_contradicts_the_verdict():
