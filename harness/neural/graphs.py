@@ -15,10 +15,11 @@ Rows = NDArray[np.int32]
 
 
 class GraphItem(NamedTuple):
-    """The normalised adjacency matrix is held by column: whom each node sends to, and how much."""
+    """The normalised adjacency matrix is held as its cells: who sends to whom, and how much."""
 
     inputs: Inputs
-    fan_out: Rows
+    size: int
+    sources: Rows
     targets: Rows
     weights: Singles
 
@@ -26,7 +27,7 @@ class GraphItem(NamedTuple):
 class GraphBatch(NamedTuple):
     features: Singles
     context: Singles
-    fan_out: Rows
+    sources: Rows
     targets: Rows
     weights: Singles
     sizes: Rows
@@ -40,7 +41,7 @@ def graph_items(cascades: Sequence[Cascade], params: GraphInputs) -> list[GraphI
     for cascade in cascades:
         inputs = node_inputs(cascade, params.time, params.profile)
         matrix = normalised_adjacency(cascade.size, cascade.edges, params.directed, symmetric)
-        items.append(GraphItem(inputs, *matrix))
+        items.append(GraphItem(inputs, cascade.size, *matrix))
     return items
 
 
@@ -61,9 +62,8 @@ def renumbered(parts: Sequence[Rows], sizes: Rows) -> Rows:
 
 def batch_graphs(items: Sequence[Any], features: Singles, context: Singles) -> GraphBatch:
     """Rows past the sum of `sizes` are filler, which pooling ignores."""
-    sizes = np.array([len(item.fan_out) for item in items], np.int32)
-    features, spare = with_filler(features)
-    fan_out = np.concatenate([*(item.fan_out for item in items), np.ones_like(spare)])
-    targets = renumbered([*(item.targets for item in items), spare], sizes)
-    weights = np.concatenate([*(item.weights for item in items), np.zeros(len(spare), np.float32)])
-    return GraphBatch(features, context, fan_out, targets, weights, sizes)
+    sizes = np.array([item.size for item in items], np.int32)
+    sources = renumbered([item.sources for item in items], sizes)
+    targets = renumbered([item.targets for item in items], sizes)
+    weights = np.concatenate([item.weights for item in items])
+    return GraphBatch(with_filler(features)[0], context, sources, targets, weights, sizes)

@@ -11,7 +11,7 @@ from .graphs import Rows, Singles
 def normalised_adjacency(
     size: int, edges: Edges, directed: bool, symmetric: bool
 ) -> tuple[Rows, Rows, Singles]:
-    """StellarGraph's two normalisations of A + I, by column. Its symmetric one transposes A."""
+    """StellarGraph's two normalisations of A + I, as cells. Its symmetric one transposes A."""
     tails, heads = edges[:, 0].astype(np.int64), edges[:, 1].astype(np.int64)
     cells = np.concatenate((tails * size + heads, np.arange(size) * (size + 1)))
     if not directed:
@@ -22,81 +22,60 @@ def normalised_adjacency(
         cells = np.sort(cells % size * size + cells // size)
     sources, targets = cells // size, cells % size
     weights = 1 / np.sqrt(degree[targets] * degree[sources if symmetric else targets])
-    return (
-        np.bincount(sources).astype(np.int32),
-        targets.astype(np.int32),
-        weights.astype(np.float32),
-    )
+    return sources.astype(np.int32), targets.astype(np.int32), weights.astype(np.float32)
+
+
+@kernel(fastmath={"contract"})
+def add_product(
+    out: Singles, sources: Rows, targets: Rows, weights: Singles, values: Singles
+) -> None:
+    """out += S @ values, where S has these cells. Swapping sources and targets transposes it."""
+    for cell in range(len(weights)):
+        # Unsigned, so that numba need not allow for counting from the end.
+        source, target, weight = np.uint32(sources[cell]), np.uint32(targets[cell]), weights[cell]
+        for channel in range(values.shape[1]):
+            out[target, channel] += weight * values[source, channel]
 
 
 @kernel(inline="always")
-def _dropout_factors(factors: Singles, node: int, rate: float, seed: Rows) -> None:
-    """A hash of each cell's position, so that the backward pass can redraw the same mask."""
-    threshold, kept = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
-    first, salt = np.uint32(seed[0] + node * len(factors)), np.uint32(seed[1])
-    for channel in range(len(factors)):
-        bits = np.uint32(np.uint32(first + np.uint32(channel)) * np.uint32(0x9E3779B1))
-        bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16)) ^ salt) * np.uint32(0x85EBCA6B))
-        bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
-        factors[channel] = kept if bits >= threshold else np.float32(0)
+def _random_bits(first: np.uint32, offset: int, salt: np.uint32) -> np.uint32:
+    """A hash of a cell's position, so that the backward pass can redraw the same mask."""
+    bits = np.uint32(np.uint32(first + np.uint32(offset)) * np.uint32(0x9E3779B1))
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16)) ^ salt) * np.uint32(0x85EBCA6B))
+    return np.uint32(np.uint32(bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
 
 
-@kernel(fastmath={"contract"})
-def propagate(
-    out: Singles,
-    values: Singles,
-    fan_out: Rows,
-    targets: Rows,
-    weights: Singles,
-    rate: float,
-    seed: Rows,
+@kernel()
+def activate(
+    out: Singles, values: Singles, bias: Singles, floor: np.float32, rate: float, seed: Rows
 ) -> None:
-    """out = S @ dropout(values)"""
-    channels = values.shape[1]
-    factors, message = np.ones(channels, np.float32), np.empty(channels, np.float32)
-    slot = cleared = 0
+    """out = dropout(max(values + bias, floor))"""
+    threshold, scale = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
+    channels, salt = len(bias), np.uint32(seed[1])
     for node in range(len(values)):
-        if rate:
-            _dropout_factors(factors, node, rate, seed)
+        first = np.uint32(seed[0] + node * channels)
         for channel in range(channels):
-            message[channel] = values[node, channel] * factors[channel]
-        for _ in range(fan_out[node]):
-            target, weight = np.uint32(targets[slot]), weights[slot]
-            # Rows are cleared just before their first use, while they are in the processor's cache.
-            while cleared <= target:
-                for channel in range(channels):
-                    out[cleared, channel] = 0
-                cleared += 1
-            for channel in range(channels):
-                out[target, channel] += weight * message[channel]
-            slot += 1
+            value = max(values[node, channel] + bias[channel], floor) * scale
+            is_kept = _random_bits(first, channel, salt) >= threshold
+            out[node, channel] = value if is_kept else np.float32(0)
 
 
-@kernel(fastmath={"contract"})
-def propagate_back(
-    out: Singles,
-    gradient: Singles,
-    fan_out: Rows,
-    targets: Rows,
-    weights: Singles,
-    rate: float,
-    seed: Rows,
-) -> None:
-    """out = the gradient of `propagate` with respect to its values."""
-    channels = gradient.shape[1]
-    factors, total = np.ones(channels, np.float32), np.zeros(channels, np.float32)
-    slot = 0
-    for node in range(len(gradient)):
-        for _ in range(fan_out[node]):
-            target, weight = np.uint32(targets[slot]), weights[slot]
-            for channel in range(channels):
-                total[channel] += weight * gradient[target, channel]
-            slot += 1
-        if rate:
-            _dropout_factors(factors, node, rate, seed)
+@kernel()
+def activate_back(
+    gradient: Singles, values: Singles, bias: Singles, floor: np.float32, rate: float, seed: Rows
+) -> Singles:
+    """Turns the gradient into that of the values, in place, and returns that of the bias."""
+    threshold, scale = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
+    channels, salt, total = len(bias), np.uint32(seed[1]), np.zeros_like(bias)
+    for node in range(len(values)):
+        first = np.uint32(seed[0] + node * channels)
         for channel in range(channels):
-            out[node, channel] = total[channel] * factors[channel]
-            total[channel] = 0
+            is_kept = _random_bits(first, channel, salt) >= threshold
+            is_active = values[node, channel] + bias[channel] > floor
+            passed = gradient[node, channel] * scale
+            gradient[node, channel] = passed = passed if is_kept & is_active else np.float32(0)
+            total[channel] += passed
+    return total
 
 
 @kernel()

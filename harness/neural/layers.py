@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from . import attention, kernels
+from .bridge import Tensor, aligned, in_numpy
 from .graphs import GraphBatch, Singles
 from .runtime import keras, tf
+from .sparse import Rectified, Sparse, activated_product, product
 
 __all__ = [
     "GraphConvolution",
     "Module",
+    "Rectified",
     "Tensor",
     "attend",
     "keras",
@@ -19,9 +22,6 @@ __all__ = [
     "sort_pool",
     "tf",
 ]
-
-Tensor = Any
-_ALIGNMENT = 64
 
 
 class Module(keras.layers.Layer):
@@ -32,12 +32,11 @@ class Module(keras.layers.Layer):
 
 
 class GraphConvolution(keras.layers.Layer):
-    """activation(S @ dropout(H) @ W + b), as in StellarGraph."""
+    """S @ dropout(H) @ W, as in StellarGraph. Its caller adds `dense.bias`, and activates."""
 
     def __init__(
         self,
         units: int,
-        activation: str,
         dropout: float = 0.0,
         bias: bool = True,
         kernel_initializer: str = "glorot_uniform",
@@ -47,86 +46,55 @@ class GraphConvolution(keras.layers.Layer):
         self.seeds = keras.random.SeedGenerator()
         self.dense = keras.layers.Dense(
             units,
-            activation,
             use_bias=bias,
             kernel_initializer=kernel_initializer,
             bias_initializer="glorot_uniform",
         )
 
-    def build(self, values_shape: tuple[int, int]) -> None:
-        self.dense.build(values_shape)
+    def build(self, values_shape: Any) -> None:
+        is_rectified = isinstance(values_shape, Rectified)
+        self.dense.build(values_shape.values if is_rectified else values_shape)
 
-    def call(self, values: Tensor, graph: GraphBatch, training: bool = False) -> Tensor:
-        dense = self.dense
+    def call(self, values: Tensor | Rectified, graph: GraphBatch, training: bool = False) -> Tensor:
+        kernel = self.dense.kernel
+        matrix = Sparse(tf.shape(graph.features)[0], graph.sources, graph.targets, graph.weights)
         if training and self.rate:
             seed = keras.random.randint((2,), 0, 2**31 - 1, seed=self.seeds)
-            return dense(_propagate(values, graph, self.rate, seed))
-        if dense.units >= values.shape[1] or dense.use_bias:
-            return dense(_propagate(values, graph))
-        # The product is associative, and the narrower side is cheaper to send along the edges.
-        return dense.activation(_propagate(tf.matmul(values, dense.kernel), graph))
-
-
-def _propagate(
-    values: Tensor, graph: GraphBatch, rate: float = 0.0, seed: Tensor = (0, 0)
-) -> Tensor:
-    def apply(kernel: Callable[..., None], matrix: Tensor) -> Tensor:
-        def run(matrix: Singles, fan_out: Any, targets: Any, weights: Any, seed: Any) -> Singles:
-            out = _aligned_like(matrix)
-            kernel(out, matrix, fan_out, targets, weights, rate, seed)
-            return out
-
-        inputs = [matrix, graph.fan_out, graph.targets, graph.weights, tf.convert_to_tensor(seed)]
-        return _in_numpy(run, inputs, [values.shape])[0]
-
-    @tf.custom_gradient
-    def product(matrix: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
-        return apply(kernels.propagate, matrix), lambda back: apply(kernels.propagate_back, back)
-
-    return product(values)
+            return activated_product(matrix, values, self.rate, seed) @ kernel
+        if isinstance(values, Rectified):
+            return activated_product(matrix, values) @ kernel
+        if self.dense.units < values.shape[1]:
+            # The product is associative, and the narrower side is cheaper to send along the edges.
+            return product(matrix, values @ kernel)
+        return product(matrix, values) @ kernel
 
 
 def attend(messages: Tensor, node_terms: Tensor, kind_terms: Tensor, *pairs: Tensor) -> Tensor:
     """Each node's mean of its sources' messages, weighted by a softmax. See `attention`."""
 
     def forward(*arrays: Any) -> tuple[Singles, ...]:
-        out = _aligned_like(arrays[0])
+        out = aligned(*arrays[0].shape)
         return out, attention.attend(out, *arrays)
 
     def backward(*arrays: Any) -> tuple[Singles, ...]:
-        out = _aligned_like(arrays[0])
+        out = aligned(*arrays[0].shape)
         return out, *attention.attend_back(out, *arrays)
 
     @tf.custom_gradient
     def weighted_mean(*inputs: Tensor) -> tuple[Tensor, Callable[[Tensor], list[Tensor]]]:
-        out, weights = _in_numpy(forward, [*inputs, *pairs], [messages.shape, (None,)])
+        out, weights = in_numpy(forward, [*inputs, *pairs], [messages.shape, (None,)])
         shapes = [each.shape for each in inputs]
-        return out, lambda back: _in_numpy(backward, [back, weights, *inputs, *pairs], shapes)
+        return out, lambda back: in_numpy(backward, [back, weights, *inputs, *pairs], shapes)
 
     return weighted_mean(messages, node_terms, kind_terms)
 
 
-def _in_numpy(function: Callable[..., Any], inputs: list[Tensor], shapes: list[Any]) -> Any:
-    """The function's float results, which have these shapes."""
-    results = tf.numpy_function(function, inputs, [tf.float32] * len(shapes), stateful=False)
-    results = tf.nest.flatten(results)
-    for result, shape in zip(results, shapes, strict=True):
-        result.set_shape(shape)
-    return results
-
-
-def _aligned_like(matrix: Singles) -> Singles:
-    """TensorFlow adopts an aligned array as it is, and copies any other."""
-    memory = np.empty(matrix.nbytes + _ALIGNMENT, np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    return memory[start : start + matrix.nbytes].view(np.float32).reshape(matrix.shape)
-
-
-def mean_pool(values: Tensor, sizes: Tensor) -> Tensor:
-    # Filler rows make up one more graph, which is left out.
-    graph_of = tf.searchsorted(tf.cumsum(sizes), tf.range(tf.shape(values)[0]), side="right")
-    totals = tf.math.segment_sum(values, graph_of)[: tf.size(sizes)]
-    return totals / tf.cast(sizes[:, None], values.dtype)
+def mean_pool(values: Tensor | Rectified, sizes: Tensor) -> Tensor:
+    nodes = tf.range(tf.reduce_sum(sizes))
+    graph_of = tf.searchsorted(tf.cumsum(sizes), nodes, side="right")
+    summing = Sparse(tf.size(sizes), nodes, graph_of, tf.ones_like(nodes, tf.float32))
+    multiply = activated_product if isinstance(values, Rectified) else product
+    return multiply(summing, values) / tf.cast(sizes[:, None], tf.float32)
 
 
 def sort_pool(values: Tensor, keys: Tensor, stand_ins: Tensor, sizes: Tensor, count: int) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 import harness
 from harness import neural
 
-from .twins import Merged, batch_merged, merge_twins
+from .leaves import Merged, batch_merged, merge_leaves
 
 # Fits share a traced network, but each starts it afresh from its own seed.
 STATELESS = True
@@ -38,7 +38,7 @@ class Params(neural.TrainingParams, FeatureParams):
 
 @harness.hookimpl
 def featurize(cascades: Sequence[harness.Cascade], params: FeatureParams) -> list[Merged]:
-    return list(map(merge_twins, neural.graph_items(cascades, params)))
+    return list(map(merge_leaves, neural.graph_items(cascades, params)))
 
 
 @harness.hookimpl

@@ -2,7 +2,7 @@
 
 from harness.neural.layers import GraphConvolution, Module, Tensor, keras, sort_pool, tf
 
-from .twins import MergedBatch
+from .leaves import MergedBatch
 
 UNITS = (128, 128, 128, 3)
 
@@ -11,7 +11,7 @@ class DGCNN(Module):
     def __init__(self, classes: int, k: int, dropout: float) -> None:
         super().__init__()
         self.k = k
-        self.convolutions = [GraphConvolution(units, "tanh", bias=False) for units in UNITS]
+        self.convolutions = [GraphConvolution(units, bias=False) for units in UNITS]
         self.per_node = keras.layers.Conv1D(16, sum(UNITS), strides=sum(UNITS))
         self.per_node.build((None, k * sum(UNITS), 1))
         self.head = [
@@ -29,7 +29,7 @@ class DGCNN(Module):
         values, projected = graph.features, []
         kernels = tf.split(self.per_node.kernel[:, 0], UNITS)
         for convolution, kernel in zip(self.convolutions, kernels, strict=True):
-            values = convolution(values, graph)
+            values = tf.tanh(convolution(values, graph))
             projected.append(values @ kernel)
         pooled = sort_pool(tf.add_n(projected), values[:, -1], graph.stand_ins, graph.sizes, self.k)
         values = tf.nn.relu(pooled + self.per_node.bias)

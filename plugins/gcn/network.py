@@ -1,15 +1,14 @@
 """Three graph convolutions, mean pooling and three dense layers."""
 
 from harness.neural import GraphBatch
-from harness.neural.layers import GraphConvolution, Module, Tensor, keras, mean_pool, tf
+from harness.neural.layers import GraphConvolution, Module, Rectified, Tensor, keras, mean_pool, tf
 
 
 class GCN(Module):
     def __init__(self, classes: int, dropout: float) -> None:
         super().__init__()
         self.convolutions = [
-            GraphConvolution(128, "relu", dropout, kernel_initializer="orthogonal")
-            for _ in range(3)
+            GraphConvolution(128, dropout, kernel_initializer="orthogonal") for _ in range(3)
         ]
         self.head = [
             *(
@@ -20,9 +19,11 @@ class GCN(Module):
         ]
 
     def call(self, graph: GraphBatch, training: bool = False) -> Tensor:
-        values = graph.features
+        values: Tensor = graph.features
         for convolution in self.convolutions:
-            values = convolution(values, graph, training=training)
+            values = Rectified(
+                convolution(values, graph, training=training), convolution.dense.bias
+            )
         values = tf.concat([mean_pool(values, graph.sizes), graph.context], axis=1)
         for layer in self.head:
             values = layer(values)

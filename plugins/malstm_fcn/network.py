@@ -3,6 +3,7 @@
 from harness.neural.layers import Module, Tensor, keras, tf
 
 from . import SeriesBatch
+from .convolution import convolve
 from .lstm import AttentionLSTM
 
 
@@ -21,15 +22,18 @@ class MALSTMFCN(Module):
     def call(self, series: SeriesBatch, training: bool = False) -> Tensor:
         # The LSTM steps through the variables, not through time.
         state = self.recurrent(tf.transpose(series.features, (0, 2, 1)))
-        values = series.features
+        values = tf.transpose(series.features, (1, 0, 2))
         for block in self.blocks:
             values = block(values, training=training)
-        branches = [self.dropout(state, training=training), tf.reduce_mean(values, axis=1)]
+        branches = [self.dropout(state, training=training), tf.reduce_mean(values, axis=0)]
         return self.classifier(tf.concat(branches, axis=1))
 
 
 class Block(Module):
-    """Convolution, batch normalisation and ReLU, then squeeze-and-excite if asked for."""
+    """Convolution, batch normalisation and ReLU, then squeeze-and-excite if asked for.
+
+    Values have the shape (steps, batch, channels).
+    """
 
     def __init__(self, filters: int, width: int, excite: bool) -> None:
         super().__init__()
@@ -43,12 +47,16 @@ class Block(Module):
             for units, activation in gates
         ]
 
+    def build(self, shape: tuple[int, int, int]) -> None:
+        self.convolution.build(shape)
+
     def call(self, values: Tensor, training: bool = False) -> Tensor:
-        values = tf.nn.relu(self._normalised(self.convolution(values), training))
+        values = tf.nn.bias_add(convolve(values, self.convolution.kernel), self.convolution.bias)
+        values = tf.nn.relu(self._normalised(values, training))
         if not self.gates:
             return values
         squeeze, excite = self.gates
-        return values * excite(squeeze(tf.reduce_mean(values, axis=1)))[:, None]
+        return values * excite(squeeze(tf.reduce_mean(values, axis=0)))
 
     def _normalised(self, values: Tensor, training: bool) -> Tensor:
         """Keras 3's layer trains by a dozen passes over the values; the fused operation by few."""

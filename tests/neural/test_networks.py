@@ -5,11 +5,12 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from harness_plugins.dgcnn.leaves import Merged, batch_merged, merge_leaves
 from harness_plugins.dgcnn.network import DGCNN
-from harness_plugins.dgcnn.twins import Merged, batch_merged, merge_twins
 from harness_plugins.gat.inputs import batch_relations, relations
 from harness_plugins.gat.network import Attention, selu
 from harness_plugins.gcn.network import GCN
+from harness_plugins.malstm_fcn.convolution import convolve
 from harness_plugins.malstm_fcn.lstm import AttentionLSTM
 from harness_plugins.malstm_fcn.network import Block
 from numpy.testing import assert_allclose
@@ -18,7 +19,7 @@ import harness
 from harness import neural
 from harness.features import Named
 from harness.neural import kernels
-from harness.neural.layers import GraphConvolution, sort_pool, tf
+from harness.neural.layers import GraphConvolution, Rectified, mean_pool, sort_pool, tf
 from harness.neural.optimizer import DecayingAdam
 from harness.neural.recipe import Plateau
 from harness.neural.runtime import keras
@@ -33,7 +34,8 @@ GOLDEN = json.loads((Path(__file__).parent / "golden/stellargraph.json").read_te
 def item(features, edges, directed=False, symmetric=True):
     pairs = cascade_of(len(features), edges).edges
     matrix = kernels.normalised_adjacency(len(features), pairs, directed, symmetric)
-    return neural.GraphItem(neural.Inputs(Named((), np.array(features, np.float32))), *matrix)
+    inputs = neural.Inputs(Named((), np.array(features, np.float32)))
+    return neural.GraphItem(inputs, len(features), *matrix)
 
 
 def tensors(items, collate=neural.batch_graphs):
@@ -53,13 +55,49 @@ def test_outputs_equal_stellargraphs(case):
     network, collate = GCN(3, 0.2), neural.batch_graphs
     if case["model"] == "dgcnn":
         network, collate = DGCNN(3, GOLDEN["k"], 0.2), batch_merged
-        items = list(map(merge_twins, items))
+        items = list(map(merge_leaves, items))
     network(tensors(items, collate))
     network.set_weights(seeded_weights(case["shapes"]))
     for batches in [items], [[each] for each in items]:
         logits = np.concatenate([network(tensors(b, collate)) for b in batches])
         assert_allclose(softmax(logits), case["outputs"], atol=1e-5, rtol=0)
     assert np.ptp(case["outputs"], axis=0).max() > 0.01
+
+
+def assert_same_with_gradients(tape, ours, expected, variables):
+    assert_allclose(ours, expected, atol=1e-5)
+    upstream = tf.constant(np.random.default_rng(0).normal(size=ours.shape), tf.float32)
+    for variable in variables:
+        found, right = (tape.gradient(each, variable, upstream) for each in (ours, expected))
+        assert_allclose(found, right := tf.convert_to_tensor(right), atol=1e-4)
+        assert np.abs(right).max() > 1e-3
+
+
+def test_a_relu_left_to_the_next_step_equals_tensorflows():
+    random = np.random.default_rng(0)
+    graphs = [item(np.ones((size, 1)), nx.path_graph(size).edges) for size in (1, 5, 125)]
+    graph = tensors(graphs)
+    assert len(graph.features) > 131, "there should be filler"
+    values = tf.Variable(random.normal(size=(len(graph.features), 20)), dtype=tf.float32)
+    bias = tf.Variable(random.normal(size=20), dtype=tf.float32)
+    layer = GraphConvolution(30, 0.2)
+    layer.build(values.shape)
+    layer.set_weights(seeded_weights([w.shape for w in layer.weights]))
+
+    def with_the_same_mask(inputs):
+        layer.seeds.state.assign([1, 2])
+        return layer(inputs, graph, training=True)
+
+    with tf.GradientTape(persistent=True) as tape:
+        left, done = Rectified(values * 1.0, bias * 1.0), tf.nn.relu(values + bias)
+        means = [tf.reduce_mean(rows, axis=0) for rows in tf.split(done[:131], graph.sizes)]
+        pairs = [
+            (with_the_same_mask(left), with_the_same_mask(done)),
+            (mean_pool(left, graph.sizes), tf.stack(means)),
+            (mean_pool(done, graph.sizes), tf.stack(means)),
+        ]
+    for ours, expected in pairs:
+        assert_same_with_gradients(tape, ours, expected, [values, bias])
 
 
 def test_dropout_and_its_gradient_equal_the_dense_formula():
@@ -69,7 +107,7 @@ def test_dropout_and_its_gradient_equal_the_dense_formula():
     matrix = adjacency / adjacency.sum(axis=1, keepdims=True)
     values = random.uniform(1, 2, (size, 500))
     graph = tensors([item(values, edges, directed=True, symmetric=False)])
-    layer = GraphConvolution(500, "linear", rate, bias=False, kernel_initializer="identity")
+    layer = GraphConvolution(500, rate, bias=False, kernel_initializer="identity")
     upstream, masks = random.normal(size=values.shape), []
     for _ in range(2):
         with tf.GradientTape() as tape:
@@ -88,7 +126,7 @@ def test_dropout_and_its_gradient_equal_the_dense_formula():
 
 @pytest.mark.parametrize("symmetric", [False, True])
 @pytest.mark.parametrize("directed", [False, True])
-def test_merging_twins_changes_no_output_and_no_gradient(directed, symmetric):
+def test_merging_leaves_changes_no_output_and_no_gradient(directed, symmetric):
     random, graphs = np.random.default_rng(0), []
     for size in 1, 2, 30, 80:
         # Few parents, some nodes with none or several, and two kinds of input.
@@ -96,9 +134,9 @@ def test_merging_twins_changes_no_output_and_no_gradient(directed, symmetric):
         edges = {(a, b) if random.random() < 0.8 else (b, a) for a, b in pairs if a != b}
         features = random.normal(size=(2, 9))[random.integers(0, 2, size)]
         graphs.append(item(features, sorted(edges), directed, symmetric))
-    merged = list(map(merge_twins, graphs))
+    merged = list(map(merge_leaves, graphs))
     assert len(merged[-1].kept) < 60
-    every_node = [np.arange(len(graph.fan_out), dtype=np.int32) for graph in graphs]
+    every_node = [np.arange(graph.size, dtype=np.int32) for graph in graphs]
     whole = [Merged(*graph, nodes, nodes) for graph, nodes in zip(graphs, every_node, strict=True)]
     keras.utils.set_random_seed(0)
     network, outcomes = DGCNN(3, 40, 0.0), []
@@ -187,14 +225,30 @@ def test_attention_lstm_follows_its_equations():
     assert_allclose(layer(rows[None])[0], h, atol=1e-5)
 
 
+@pytest.mark.parametrize("width", [3, 5, 8])
+@pytest.mark.parametrize("steps", [1, 3, 16, 18, 65])
+def test_convolution_and_its_gradient_equal_keras(steps, width):
+    random = np.random.default_rng(0)
+    values = tf.Variable(random.normal(size=(3, steps, 6)), dtype=tf.float32)
+    layer = keras.layers.Conv1D(7, width, padding="same", use_bias=False)
+    layer.build(values.shape)
+    layer.set_weights(seeded_weights([layer.kernel.shape]))
+    with tf.GradientTape(persistent=True) as tape:
+        expected = layer(values * 1.0)
+        ours = tf.transpose(convolve(tf.transpose(values, (1, 0, 2)), layer.kernel), (1, 0, 2))
+    assert_same_with_gradients(tape, ours, expected, [values, layer.kernel])
+
+
 def test_fused_batch_normalisation_equals_keras():
     values = tf.constant(np.random.default_rng(0).normal(3, 2, (64, 16, 4)), tf.float32)
     block, plain = Block(5, 3, excite=False), keras.layers.BatchNormalization()
-    block(values)
+    by_step = tf.transpose(values, (1, 0, 2))
+    block(by_step)
     for training in True, True, False:
         expected = tf.nn.relu(plain(block.convolution(values), training=training))
         # The fused operation, like Keras 2, tracks the unbiased variance: n / (n - 1) more.
-        assert_allclose(block(values, training=training), expected, atol=1e-4, rtol=1e-3)
+        ours = tf.transpose(block(by_step, training=training), (1, 0, 2))
+        assert_allclose(ours, expected, atol=1e-4, rtol=1e-3)
     assert_allclose(block.normalisation.get_weights(), plain.get_weights(), atol=1e-3)
 
 
@@ -213,12 +267,7 @@ def test_graph_attention_and_its_gradient_equal_the_dense_formula():
         scores = tf.where(kinds + np.eye(4) > 0, tf.maximum(scores, 0.2 * scores), -np.inf)
         dense = tf.nn.selu(tf.nn.softmax(scores) @ messages)
         ours = selu(layer(batch.features, batch))
-    assert_allclose(ours, dense, atol=1e-5)
-    upstream = tf.constant(np.random.default_rng(0).normal(size=(4, 5)), tf.float32)
-    for weight in layer.weights:
-        found, expected = (tape.gradient(each, weight, upstream) for each in (ours, dense))
-        assert_allclose(found, expected := tf.convert_to_tensor(expected), atol=1e-4)
-        assert np.abs(expected).max() > 1e-3
+    assert_same_with_gradients(tape, ours, dense, layer.weights)
 
 
 @pytest.mark.parametrize("name", ["gcn", "dgcnn", "malstm_fcn", "gat"])

@@ -1,8 +1,8 @@
-"""Graphs in which one node stands in for all its twins.
+"""Graphs in which one node stands in for all the leaves that equal it.
 
-Twins have equal inputs, and hear from nobody else or from the same one node, with equal weights.
-Convolutions without dropout give them equal values, so these need computing only once. Most
-retweets are twins: merging them leaves 30 to 40% of the nodes, and changes no output or gradient.
+Equal leaves have the same inputs, and hear from nobody else or from the same one node, with equal
+weights. Convolutions without dropout give them equal values, which need computing only once. Most
+retweets are such: merging them leaves 30 to 40% of the nodes, and changes no output or gradient.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,8 @@ class Merged(NamedTuple):
     """The adjacency matrix is that of the `kept` nodes, and `inputs` are those of all."""
 
     inputs: neural.Inputs
-    fan_out: np.ndarray
+    size: int
+    sources: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
     kept: np.ndarray
@@ -30,23 +31,23 @@ class MergedBatch(NamedTuple):
 
     features: np.ndarray
     context: np.ndarray
-    fan_out: np.ndarray
+    sources: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
     sizes: np.ndarray
     stand_ins: np.ndarray
 
 
-def merge_twins(graph: neural.GraphItem) -> Merged:
-    sources = np.repeat(np.arange(len(graph.fan_out)), graph.fan_out)
-    kept, stand_ins = _twins(graph, sources)
-    # A kept node hears from a stand-in as much as it did from all the twins together.
+def merge_leaves(graph: neural.GraphItem) -> Merged:
+    kept, stand_ins = _equal_leaves(graph)
+    # A kept node hears from a stand-in as much as it did from all its leaves together.
     heard = kept[stand_ins[graph.targets]] == graph.targets
-    cells = stand_ins[sources[heard]] * len(kept) + stand_ins[graph.targets[heard]]
+    cells = stand_ins[graph.sources[heard]] * len(kept) + stand_ins[graph.targets[heard]]
     cells, cell_of = np.unique(cells, return_inverse=True)
     return Merged(
         graph.inputs,
-        np.bincount(cells // len(kept)).astype(np.int32),
+        len(kept),
+        (cells // len(kept)).astype(np.int32),
         (cells % len(kept)).astype(np.int32),
         np.bincount(cell_of, graph.weights[heard]).astype(np.float32),
         kept.astype(np.int32),
@@ -54,11 +55,11 @@ def merge_twins(graph: neural.GraphItem) -> Merged:
     )
 
 
-def _twins(graph: neural.GraphItem, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first node of each set of twins, and each node's set."""
-    size, is_loop = len(graph.fan_out), sources == graph.targets
+def _equal_leaves(graph: neural.GraphItem) -> tuple[np.ndarray, np.ndarray]:
+    """The first node of each set of equal leaves, and each node's set."""
+    size, is_loop = graph.size, graph.sources == graph.targets
     sender, weights = np.full(size, -1, np.int32), np.zeros((size, 2), np.float32)
-    sender[graph.targets[~is_loop]] = sources[~is_loop]
+    sender[graph.targets[~is_loop]] = graph.sources[~is_loop]
     weights[graph.targets, is_loop.astype(int)] = graph.weights
     # A node with several senders, apart from itself, gets a number that no other has.
     several = np.flatnonzero(np.bincount(graph.targets) > 2)
@@ -75,7 +76,7 @@ def _twins(graph: neural.GraphItem, sources: np.ndarray) -> tuple[np.ndarray, np
 
 def batch_merged(items: Sequence[Merged], features: np.ndarray, context: np.ndarray) -> MergedBatch:
     sizes = np.array([len(item.stand_ins) for item in items], np.int32)
-    kept_sizes = np.array([len(item.kept) for item in items], np.int32)
+    kept_sizes = np.array([item.size for item in items], np.int32)
     kept = neural.renumbered([item.kept for item in items], sizes)
     stand_ins = neural.renumbered([item.stand_ins for item in items], kept_sizes)
     graph = neural.batch_graphs(items, features.take(kept, axis=0), context)
