@@ -56,6 +56,8 @@ class Dataset:
     """Further labels that some cascades have, such as veracity: by task, and then by id."""
     features_left: tuple[str, ...] = field(default=(), repr=False)
     """Features that the data offers, but that were not asked for."""
+    unread: tuple[str, ...] = field(default=(), repr=False)
+    """The columns of a user's tables that are neither ours nor possible features."""
     has_authors: bool = field(default=True, repr=False)
     """False if the sources are articles, or if the data names no accounts."""
     time_fault: str | None = field(default=None, repr=False)
@@ -261,6 +263,7 @@ class Dataset:
                 for task, labels in self.annotations.items()
             },
             features_left=self.features_left,
+            unread=self.unread,
             has_authors=self.has_authors,
             time_fault=self.time_fault,
             prune=whole.prune,

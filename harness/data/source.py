@@ -18,7 +18,8 @@ from .unpacking import DAMAGE, is_tar, plain_tar
 
 ARCHIVE_NAME = re.compile(r"\.(zip|tar|tar\.(gz|bz2|xz|zst)|tgz|tbz2?|txz)$", re.IGNORECASE)
 
-_LITTER = re.compile(r"(?:^|/)(?:__MACOSX(?:/|$)|\.(?!/|$))")
+# Hidden files, macOS's extras, and the lock that Excel keeps beside an open workbook.
+_LITTER = re.compile(r"(?:^|/)(?:__MACOSX(?:/|$)|\.(?!/|$)|~\$)")
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|!--)", re.IGNORECASE)
 _LFS_POINTER = b"version https://git-lfs"
 _ZIP_UTF8_FLAG = 0x800
@@ -55,9 +56,9 @@ class Source:
 
     def matching(self, pattern: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str]]]:
         """Files whose path matches. It includes the folders above the source, which may be the
-        folder of one event or class."""
+        folder of one event, class or thread."""
         above = self.path.absolute() if self.path.is_dir() else self.path.name.partition(".")[0]
-        prefix = "/" + "/".join(Path(os.path.normpath(above)).parts[-2:]) + "/"
+        prefix = "/" + "/".join(Path(os.path.normpath(above)).parts[-3:]) + "/"
         return ((name, hit) for name in self.sizes if (hit := pattern.search(prefix + name)))
 
 

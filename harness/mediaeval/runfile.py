@@ -35,7 +35,9 @@ class Answers:
 
 def read_answers(path: Path) -> Answers:
     table = tables.read_path(path, _LAYOUT)
-    keys, column = tables.ids(table["id"]).to_pylist(), table["code"]
+    ids, column = tables.ids(table["id"]), table["code"]
+    tables.refuse_rounded(table["id"], ids)
+    keys = ids.to_pylist()
     if not keys:
         raise InputError(f"{path} is empty")
     codes = tables.labels(column).to_pylist()

@@ -134,6 +134,9 @@ def print_inspection(facts: dict[str, Any]) -> None:
     ]
     print_table(["", ""], rows)
     _print_features(facts["features"])
+    if facts["unread"]:
+        say()
+        say(f"Columns not read, which --columns can assign: {', '.join(facts['unread'])}")
     if facts["time_fault"]:
         say()
         say(f"--until and --first are refused: {facts['time_fault']}.")

@@ -72,6 +72,7 @@ def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
         "time_fault": dataset.time_fault,
         **_metadata(dataset),
         "features": {"taken": list(dataset.features), "left": list(dataset.features_left)},
+        "unread": list(dataset.unread),
         "repairs": dict(dataset.repairs),
         "split": split,
         **audit(dataset, experiment, test),

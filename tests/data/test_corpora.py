@@ -51,7 +51,7 @@ def test_pheme(release):
 
 def test_pheme_from_inside_one_event():
     write_files(".", pheme())
-    for folder in "all/flood-all-rnr-threads", "all/flood-all-rnr-threads/rumours":
+    for folder in "all/flood-all-rnr-threads", "all/flood-all-rnr-threads/rumours", THREAD:
         dataset = harness.load(folder)
         assert (classes(dataset), dataset.events) == ({"1": "rumour"}, ("flood",))
 
@@ -218,6 +218,7 @@ REPOSTS = "CED/non-rumor-repost/2_yA_12.json"
         (fakenewsnet() | {"politifact_fake/c.json": "{}"}, "c.json: the field 'type' is missing"),
         (fakenewsnet() | {"politifact_fake/c.json": "[" * 10**5}, "c.json: nested too deeply"),
         (weibo() | {REPOSTS: weibo()[REPOSTS].replace("2013-", "13/")}, "12.json: .* date '13/"),
+        ({n.replace("_yA_", "__"): text for n, text in weibo().items()}, "its name is not NUMBER"),
         ({REPOSTS: "[]"}, "no cascade has a usable source"),
         (upfd() | {"raw/A.txt": "0, 1\n1, 2\n"}, "A.txt .* 2 nodes are in no edge"),
         (upfd() | {"raw/A.txt": ""}, "A.txt .* 4 nodes are in no edge"),

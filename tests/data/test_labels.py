@@ -7,6 +7,7 @@ import pytest
 
 import harness
 from harness.data.readers.labels import read_groups, read_parts
+from harness.mediaeval.runfile import read_answers
 
 from ..helpers import write_zip
 from .samples import BIG, TABLES, TWITTER
@@ -89,7 +90,7 @@ def test_labels_of_cascades_that_were_not_collected_are_counted(files, name, row
 def test_an_id_that_a_spreadsheet_rounded_is_no_deleted_cascade():
     files = TWITTER | {f"tree/{BIG}.txt": TWITTER["tree/600.txt"]}
     files["label.txt"] += f"true:{BIG[:15]}0000\n"
-    with pytest.raises(harness.InputError, match=f"line 3: .* is {BIG} meant"):
+    with pytest.raises(harness.InputError, match=f"line 3: .* is {BIG} meant. A spreadsheet"):
         harness.load(write_zip("data.zip", files))
 
 
@@ -100,3 +101,41 @@ def test_a_tweet_id_gives_its_cascade_a_start():
     dataset = harness.load(write_zip("data.zip", files))
     starts = pd.Series(dataset.starts, dataset.ids).dropna()
     assert starts.to_dict() == {str(tweet): 1_500_000_000.123}
+
+
+@pytest.mark.parametrize("gap", ["NA", "N/A", "#N/A", "NULL", "nan", r"\N"])
+def test_a_word_for_a_gap_in_a_labels_table_is_no_class(gap):
+    clean = harness.load(write_zip("clean.zip", TABLES))
+    files = TABLES | {"labels.csv": TABLES["labels.csv"] + f"c,{gap}\na,{gap}\n"}
+    assert harness.load(write_zip("gaps.zip", files)).fingerprint == clean.fingerprint
+
+
+@pytest.mark.parametrize(("word", "other"), [("None", "fake"), ("NA", "EU")])
+def test_a_word_that_could_be_a_class_is_a_gap_only_beside_a_label(word, other):
+    labels = f"cascade,label\na,{other}\nb,{word}\n"
+    with pytest.raises(harness.InputError, match=f"line 3: label is {word}, which may mean"):
+        harness.load(write_zip("data.zip", TABLES | {"labels.csv": labels}))
+    shown = harness.load(write_zip("data.zip", TABLES | {"labels.csv": f"{labels}a,{word}\n"}))
+    assert (shown.ids, shown.classes) == (("a",), (other,))
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new"),
+    [
+        (TABLES, "labels.csv", "label.csv"),
+        (TABLES, "labels.csv", "Labels.txt"),
+        (TWITTER, "label.txt", "labels.csv"),
+    ],
+)
+def test_other_names_of_the_labels_file(files, old, new):
+    renamed = {name.replace(old, new): text for name, text in files.items()}
+    clean, loaded = (harness.load(write_zip("data.zip", each)) for each in (files, renamed))
+    assert loaded.fingerprint == clean.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("read", "heading"), [(read_groups, "group"), (read_parts, "fold"), (read_answers, "label")]
+)
+def test_ids_that_a_spreadsheet_made_equal(read, heading):
+    with pytest.raises(harness.InputError, match=r"line 3: .* 15 digits by a spreadsheet"):
+        read(saved(f"cascade,{heading}\n{BIG[:15]}0000,1\n{BIG[:15]}0000,2\n"))

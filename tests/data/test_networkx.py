@@ -1,4 +1,5 @@
 import pickle
+from datetime import timedelta
 
 import networkx as nx
 import numpy as np
@@ -64,6 +65,7 @@ def test_features_survive_cutting_and_pickling(cut):
         ({"text": [1, 2, 3]}, "node ben: text is not a vector of 2 numbers"),
         ({"time": None}, "node ben: time is missing"),
         ({"time": "2020-01-01T00:00:00"}, "node ben: cascade c mixes"),
+        ({"account": None}, "node ben: account is missing"),
         ({"followers": -1}, "node ben: followers -1 is not a whole number"),
     ],
 )
@@ -86,6 +88,12 @@ def test_times_may_state_their_unit_and_give_start_dates():
     assert (dataset.cascades[0].times.tolist(), dataset.starts.tolist()) == ([0, 1.5], [1.6e9])
 
 
+def test_times_may_be_durations():
+    graph = nx.DiGraph([("a", "b")])
+    nx.set_node_attributes(graph, {"a": timedelta(0), "b": timedelta(minutes=2)}, "time")
+    assert read(graph).test_cascades[0].times.tolist() == [0, 120]
+
+
 def test_an_account_may_post_twice():
     graph = story()
     graph.add_node("cid", account="ana")
@@ -97,9 +105,14 @@ def through_graphml(graph):
     return nx.parse_graphml("".join(nx.generate_graphml(graph)))
 
 
+def through_gml(graph):
+    return nx.parse_gml(nx.generate_gml(graph))
+
+
 def test_a_round_trip_gives_the_same_cascades(small):
     whole = small.pruned("none").subset(small.ids[:20])
     assert there_and_back(whole).digest == there_and_back(whole, through_graphml).digest
+    assert there_and_back(whole, through_gml).fingerprint == whole.fingerprint
     assert there_and_back(whole, nx.reverse, "follows").fingerprint == whole.fingerprint
     again = there_and_back(small)
     for key, cascade in zip(small.ids, small.cascades, strict=True):

@@ -2,7 +2,7 @@
 
 import gzip
 import io
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -257,3 +257,137 @@ def test_a_table_without_labels_is_still_described():
     facts = harness.inspect(load("post,parent,time,account\n1,,0,ana\n2,1,5,ben\n3,,9,ana\n"))
     counts = ("cascades", "test_cascades", "nodes", "edges", "accounts", "authors")
     assert [facts[name] for name in counts] == [0, 2, 3, 1, 2, 1]
+
+
+def halved(day="date", clock="time", day_format="%Y-%m-%d", clock_format="%H:%M:%S"):
+    posts = frame()
+    moments = pd.to_datetime(posts.pop("time"), unit="s").dt
+    return posts.assign(
+        **{day: moments.strftime(day_format), clock: moments.strftime(clock_format)}
+    )
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        (),
+        ("Date", "Time of day", "%d.%m.%Y", "%I:%M:%S %p"),
+        ("day", "time", "%B %d, %Y", "%H:%M:%S GMT"),
+        ("created_date", "created_time", "%Y%m%d"),
+        ("tweet_date", "hour", "%Y-%m-%d 00:00:00"),
+    ],
+)
+def test_a_date_and_a_time_of_day_in_two_columns(spelt):
+    dataset = load(halved(*spelt).assign(account_date="2009-01-01").to_csv(index=False))
+    assert (summary(dataset), dataset.unread) == (summary(load()), ("account_date",))
+
+
+def test_halves_of_a_time_that_have_types():
+    moments = pd.to_datetime(frame().time, unit="s").dt
+    for days in moments.date, moments.normalize():
+        assert summary(harness.load(frame().assign(date=days, time=moments.time))) == summary(
+            load()
+        )
+
+
+def test_halves_of_a_time_can_be_named_or_kept_apart():
+    text = halved("Datum", "time").to_csv(index=False)
+    with pytest.raises(harness.InputError, match=r"line 2: .* --columns date=HEADING"):
+        load(text)
+    assert summary(load(text, columns={"date": "Datum"})) == summary(load())
+    days_alone = harness.load(halved(clock="hour"), columns={"date": ""})
+    assert cascade(days_alone, "a").times.tolist() == [0, 0, 0]
+    with pytest.raises(harness.InputError, match="date and day could each go with time"):
+        harness.load(halved().assign(day="2020-01-01"))
+    with pytest.raises(harness.InputError, match="index 0: time is missing"):
+        harness.load(halved().replace({"date": {"2020-03-18": None}}))
+
+
+REDDIT = """id,parent_id,link_id,created_utc,author
+s1,,,1600000000,ana
+c1,t3_s1,t3_s1,1600000010,ben
+c2,t1_c1,t3_s1,1600000020,cid
+c3,t1_gone,t3_s1,1600000030,dan
+c4,t3_s2,t3_s2,1600000040,ana
+c5,t1_c4,t3_s2,1600000045,ben
+"""
+
+
+@pytest.mark.parametrize("kind", ["", "t3_"])
+@pytest.mark.parametrize(
+    "text", [REDDIT, REDDIT.replace("t1_", "").replace("t3_", "")], ids=["kinds", "bare"]
+)
+def test_reddit(text, kind):
+    files = {"comments.csv": text, "labels.csv": f"link_id,label\n{kind}s1,x\n{kind}s2,y\n"}
+    dataset = harness.load(write_zip("data.zip", files))
+    assert (sorted(dataset.ids), dataset.test_ids, dataset.unread) == (["s1", "s2"], (), ())
+    assert cascade(dataset, "s1").edges.tolist() == [[0, 1], [1, 2], [0, 3]]
+    assert cascade(dataset, "s2").times.tolist() == [0, 5]
+
+
+def test_ids_and_links_that_only_resemble_reddits():
+    assert load("post,parent,time\nt1_a,,0\nt3_a,,1\nb,t1_a,2\n").test_ids == ("t1_a", "t3_a")
+    assert load("post,parent,time,link_id\n1,,0,\n2,1,1,1\n3,1,2,2\n").test_ids == ("1",)
+
+
+ROUNDED = BIG[:15] + "0000"
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (f"{ROUNDED},,0,a,x\n{ROUNDED},{ROUNDED},5,b,x", f"line 3: post {ROUNDED} .* spreadsheet"),
+        (f"1,,0,{ROUNDED},x\n2,1,5,{ROUNDED},x", "line 3: account .* spreadsheet"),
+        (f"1,,0,a,{ROUNDED}\n2,1,5,b,{ROUNDED}\n3,,6,c,{ROUNDED}", "line 4: cascade .* spreadsh"),
+        (f"1,,0,a,x\n{BIG},1,5,b,x\n3,{float(BIG):.0f},6,c,x", "line 4: parent .* as a float"),
+    ],
+)
+def test_ids_that_rounding_made_equal_or_unequal(rows, message):
+    with pytest.raises(harness.InputError, match=message):
+        load(f"post,parent,time,account,cascade\n{rows}\n")
+
+
+def test_a_round_id_among_exact_ones_may_be_repeated():
+    dataset = load(f"post,parent,time\n{ROUNDED},,0\n{ROUNDED},,0\n{BIG},{ROUNDED},5\n")
+    assert dataset.repairs == {"repeated posts merged": 1}
+
+
+def test_a_cascade_whose_source_is_gone_keeps_its_label():
+    files = {"posts.csv": "post,parent,time\n1,-1,0\n2,1,3\n4,3,5\n5,4,6\n"}
+    files["labels.csv"] = "cascade,label\n1,x\n3,y\n-1,z\n"
+    dataset = harness.load(write_zip("data.zip", files))
+    assert sorted(zip(dataset.ids, dataset.labels, strict=True)) == [("1", 0), ("3", 1)]
+
+
+def test_inspect_names_the_columns_that_were_not_read(cli):
+    frame().assign(verdict="x", score=1).to_csv("posts.csv")
+    assert harness.inspect("posts.csv", until=60)["unread"] == ["verdict"]
+    assert harness.load("posts.csv").subset("a").unread == ("verdict",)
+    assert "--columns can assign: verdict" in cli("inspect", "--data", "posts.csv").out
+
+
+def test_notes_beside_a_table_and_excels_lock_file():
+    rows = sheet()
+    rows[4] += ["", "check this"]
+    files = {"tweets.xlsm": workbook(data=rows), "~$tweets.xlsm": b"\x03ana"}
+    assert summary(harness.load(write_files("open", files))) == summary(load())
+    saved = POSTS.replace("\n", ",,\n").replace("3000,,", "3000,,check this")
+    assert summary(load(saved)) == summary(load())
+
+
+def test_a_workbook_whose_header_is_one_short():
+    Path("posts.xlsx").write_bytes(workbook(a=[["post", "parent", "time"], [1, 7, 0, 5]]))
+    with pytest.raises(harness.InputError, match="row 2: 4 cells; expected 3"):
+        harness.load("posts.xlsx")
+
+
+def test_a_workbooks_durations_keep_their_own_unit():
+    rows = [["post", "parent", "time (min)"], [1, "", timedelta(0)], [2, 1, timedelta(1, 90.5)]]
+    Path("posts.xlsx").write_bytes(workbook(a=rows))
+    assert harness.load("posts.xlsx").test_cascades[0].times.tolist() == [0, 86_490.5]
+
+
+def test_merged_rows_of_an_ods_file_are_not_read_as_empty():
+    write_zip("posts.ods", {"content.xml": '<table:table-cell table:number-rows-spanned="12">'})
+    with pytest.raises(harness.InputError, match=r"merged rows.* save it as \.xlsx"):
+        harness.load("posts.ods")

@@ -200,7 +200,7 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
             WICO | {NODES_FILE: NODES.replace(",", ";").replace("413", "413.")},
             "line 4: the point in 413.035",
         ),
-        (replaced(TABLES, "labels.csv", "non_conspiracy", "NA"), "line 3: label is NA"),
+        (replaced(TABLES, "labels.csv", "non_conspiracy", "None"), "line 3: label is None"),
         (
             TABLES | {"labels.csv": 'cascade,label,text\na,x,"5G is\nb,y,fine\n'},
             "line 2: a quote may not be closed",

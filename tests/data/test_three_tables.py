@@ -50,6 +50,13 @@ SAME = {
         {"nodes.parquet": frame("nodes").astype({"time": "timedelta64[s]"}).to_parquet()},
     ),
     "milliseconds": lambda: nodes(lambda n: n.assign(time=(n.time + 1_584_500_000) * 1000)),
+    "date and time": lambda: nodes(
+        lambda n: n.assign(
+            date=pd.to_datetime(n.time, unit="s").dt.date,
+            time=pd.to_datetime(n.time, unit="s").dt.time,
+        )
+    ),
+    "repeated posts": lambda: nodes(lambda n: pd.concat([n.assign(post=n.index + 1000)] * 2)),
     "counts": lambda: nodes(
         lambda n: n.rename(columns={"friends": "following_count", "followers": "follower_count"})
     ),
@@ -164,3 +171,30 @@ def test_a_wico_cascade_that_went_through_gephi():
     Path(folder, "non_conspiracy/1/edges.txt").unlink()
     assert harness.load(folder).fingerprint == load(WICO).fingerprint
     assert len(harness.load(folder / "non_conspiracy/1").test_cascades[0].follows) == 1
+
+
+def graph(rows, edges="", header="cascade,post,account,time"):
+    nodes = "\n".join([header, *rows])
+    return load({"nodes.csv": nodes, "edges.csv": f"cascade,parent,child,kind\n{edges}"})
+
+
+def test_the_order_of_an_accounts_simultaneous_posts_does_not_matter():
+    rows, edges = ["a,1,u,0", "a,2,v,5", "a,3,v,5"], "a,1,2\na,2,3\n"
+    assert graph(rows, edges).digest == graph(rows[::-1], edges).digest
+
+
+def test_without_ids_of_posts_equal_rows_are_kept_and_counted():
+    dataset = graph(["a,u,0,hi", "a,v,5,so", "a,v,5,no"], header="cascade,account,time,text")
+    assert (dataset.test_cascades[0].size, dataset.unread) == (3, ("kind", "text"))
+    assert dataset.repairs == {"further posts of one account at one time, kept": 1}
+
+
+def test_deleted_authors_are_not_one_account():
+    dataset = graph(["a,1,[deleted],0", "a,2,[deleted],0", "b,1,[deleted],0"], "a,1,2\n")
+    assert len({key for cascade in dataset.test_cascades for key in cascade.accounts}) == 3
+
+
+def test_posts_whose_ids_a_spreadsheet_made_equal():
+    post = "1234567890123450000"
+    with pytest.raises(harness.InputError, match=r"nodes.csv, line 3: post .* spreadsheet"):
+        graph([f"a,{post},u,0", f"a,{post},v,5"], f"a,{post},{post}\n")

@@ -8,12 +8,14 @@ from xml.sax.saxutils import escape
 MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 PACKAGE = 'xmlns="http://schemas.openxmlformats.org/package/2006/relationships"'
-DATE_STYLE = '<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs>'
+DATE_STYLE = '<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/><xf numFmtId="46"/></cellXfs>'
 
 
 def cell(value):
     if isinstance(value, datetime):
         return f'<c s="1"><v>{(value - datetime(1899, 12, 30)) / timedelta(days=1)}</v></c>'
+    if isinstance(value, timedelta):
+        return f'<c s="2"><v>{value / timedelta(days=1)}</v></c>'
     if isinstance(value, str):
         return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>'
     return f"<c><v>{value}</v></c>"

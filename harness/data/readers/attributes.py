@@ -20,11 +20,15 @@ class Attributes:
     def values(self, name: str) -> list[Any]:
         return [row.get(name) for row in self._rows]
 
+    def has(self, name: str) -> list[bool]:
+        return [name in row for row in self._rows]
+
     def column(self, name: str) -> tables.Column:
         """As a table would hold it, so that times and counts are read as they are there."""
         values = self.values(name)
         with suppress(pa.ArrowException, OverflowError):
-            if (cells := pa.array(values)).type in (pa.int64(), pa.float64()):
+            cells = pa.array(values)
+            if cells.type in (pa.int64(), pa.float64()) or pa.types.is_duration(cells.type):
                 return tables.Column(name, cells, self.locate)
         texts = ("" if value is None else str(value) for value in values)
         return tables.Column(name, pa.array(texts, pa.large_string()), self.locate)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, require_choice
 from .. import tables
 from ..tables.header import Layout, spelling
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from ..cascade import Floats
+    from ..ids import Mask
     from ..reading import Reading
 
 USUAL_NAMES = {
@@ -21,6 +24,7 @@ USUAL_NAMES = {
         *("in_reply_to_status_id", "retweet_of", "retweeted_status_id"),
     ),
     "time": ("timestamp", "created_at"),
+    "date": (),
     "account": ("account_id", "user", "user_id"),
     "cascade": ("cascade_id",),
     "friends": (
@@ -34,7 +38,10 @@ USUAL_NAMES = {
 }
 VAGUE_NAMES = {
     "post": ("id_str", "id", "tweet"),
-    "time": ("tweet_date", "datetime", "date_time", "created", "posted_at", "date"),
+    "time": (
+        *("tweet_date", "datetime", "date_time", "created", "posted_at", "date"),
+        *("created_time", "post_time", "tweet_time", "created_date", "post_date"),
+    ),
     "account": ("author_id", "uid", "author", "screen_name", "username", "user_name"),
     "cascade": ("thread_id", "thread", "conversation_id"),
     "label": ("veracity",),
@@ -43,7 +50,9 @@ VAGUE_NAMES = {
 """In order of preference, for a table that has none of the usual names."""
 ABOUT_CASCADES = ("label", "group", "part")
 # In a table with a row per cascade, each may go by its source's id.
-_SOURCE_IDS = ("id", "source_tweet_id", "tweet_id", "tweet", "post", "post_id")
+_SOURCE_IDS = ("id", "source_tweet_id", "tweet_id", "tweet", "post", "post_id", "link_id")
+# Reddit's name for every author who has left. As one account, it would join unrelated cascades.
+_DELETED_ACCOUNT = r"\[deleted\]"
 
 
 def usual(*names: str) -> dict[str, tuple[str, ...]]:
@@ -66,6 +75,9 @@ def user_layout(
     """The user's own names for the columns `elsewhere` are meant for another table."""
     for name in reading.columns:
         require_choice("name on the left of --columns", name, tuple(USUAL_NAMES))
+    if "time" in required and "date" in reading.columns:
+        # Unless it is named, a second half of the time is found by what it holds.
+        optional = (*optional, "date")
     names = {*required, *optional}.difference(elsewhere)
     return Layout(
         usual(*required),
@@ -97,9 +109,11 @@ def features(table: tables.Table, reading: Reading) -> dict[str, Floats]:
     return {name: tables.feature(table.other(heading)) for name, heading in asked}
 
 
-def features_left(reading: Reading, *read: tables.Table | None) -> tuple[str, ...]:
-    """The extra columns of numbers that were not asked for."""
+def left_over(reading: Reading, *read: tables.Table | None) -> dict[str, Any]:
+    """The extra columns that were not asked for, as fields of `Dataset`: those of numbers are
+    features left, and the others are unread."""
     offered: set[str] = set()
+    unread: set[str] = set()
     for table in filter(None, read):
         for ours, place in table.places.items():
             if (name := table.headings[place]) in reading.features:
@@ -110,6 +124,14 @@ def features_left(reading: Reading, *read: tables.Table | None) -> tuple[str, ..
         asked = _asked(table, reading)
         if twice := sorted(offered & asked.keys()):
             raise InputError(f"more than one table has a column {twice[0]!r}; rename one of them")
-        rest = (heading for heading in table.others if heading not in asked.values())
-        offered.update(asked, (name for name in rest if tables.holds_numbers(table, name)))
-    return reading.features_left(offered)
+        offered.update(asked)
+        for name in set(table.others).difference(asked.values()):
+            (offered if tables.holds_numbers(table, name) else unread).add(name)
+    return {"features_left": reading.features_left(offered), "unread": tuple(sorted(unread))}
+
+
+def accounts(column: tables.Column, *, optional: bool = False) -> tuple[pa.Array, Mask]:
+    """The ids, and which of them stand for an author who has left."""
+    names = tables.ids(column, optional=optional)
+    tables.refuse_rounded(column, names)
+    return names, tables.matches(names, _DELETED_ACCOUNT)

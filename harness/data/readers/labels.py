@@ -14,6 +14,7 @@ from ...errors import InputError
 from .. import tables
 from ..dataset import natural_order
 from ..tables.header import spelling
+from ..tables.names import DIGITS_KEPT
 from ..tables.numeric import MISSING
 from . import columns
 from .wico import canonical_id
@@ -38,8 +39,7 @@ _VAGUE = columns.VAGUE_NAMES | {"cascade": columns.cascade_names(None)}
 _TWITTER_CLASSES = ("true", "false", "unverified", "non-rumor", "news")
 # As scikit-learn's PredefinedSplit writes it.
 _NEVER_TESTED = "-1"
-# A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
-_DIGITS_KEPT = 15
+_TWO_CAPITALS = "[A-Z]{2}"
 
 
 def _group_names(column: tables.Column) -> pa.Array:
@@ -60,23 +60,66 @@ def _part_names(column: tables.Column) -> pa.Array:
     return named
 
 
-def values_of(table: tables.Table, name: str) -> pa.Array:
-    """The table's label, group or part in each row, or an empty text."""
-    read = {"label": tables.labels, "group": _group_names, "part": _part_names}[name]
-    return read(table[name])
+def _class_names(column: tables.Column, keys: pa.Array, heads: pa.Array) -> pa.Array:
+    """Empty where a program wrote its word for a missing value.
+
+    `None` could name a class, and so could `NA` among codes like `EU`. Those are gaps only where
+    they stand beside another label in one cascade, or nothing has a label.
+    """
+    import pyarrow.compute as pc
+
+    if not column.is_text:
+        return tables.labels(column)
+    text, is_missing = column.text(), tables.is_missing(column)
+    if not (is_missing & pc.not_equal(text, "").to_numpy(zero_copy_only=False)).any():
+        return tables.labels(column)
+    classes, labelled = text.filter(~is_missing).unique(), keys.filter(~is_missing)
+    doubtful = ("None", "NA") if tables.matches(classes, _TWO_CAPITALS).all() else ("None",)
+    for word in doubtful if len(classes) else ():
+        is_word = pc.equal(text, word).to_numpy(zero_copy_only=False)
+        if is_word.any() and not pc.any(pc.is_in(heads.filter(is_word), labelled)).as_py():
+            column.refuse(is_word, tables.MAY_BE_MISSING)
+    return tables.labels(replace(column, cells=pc.if_else(is_missing, "", text)))
 
 
-def by_cascade(table: tables.Table, name: str, keys: Sequence[str]) -> dict[str, str]:
+def values_of(table: tables.Table, name: str, keys: pa.Array, heads: pa.Array) -> pa.Array:
+    """The table's label, group or part in each row, or an empty text.
+
+    A row's entry in `heads` is the entry in `keys` of rows in its cascade: both are the ids of
+    cascades, or else they are those of posts and their parents.
+    """
+    if name == "label":
+        return _class_names(table[name], keys, heads)
+    return {"group": _group_names, "part": _part_names}[name](table[name])
+
+
+def _by_cascade(table: tables.Table, name: str, ids: pa.Array) -> dict[str, str]:
     """The values that are not empty. A cascade's rows must agree."""
     found: dict[str, str] = {}
-    for row, (key, value) in enumerate(zip(keys, values_of(table, name).to_pylist(), strict=True)):
-        if (earlier := found.setdefault(key, value)) != value:
+    pairs = zip(ids.to_pylist(), values_of(table, name, ids, ids).to_pylist(), strict=True)
+    for row, (key, value) in enumerate(pairs):
+        if value and (earlier := found.setdefault(key, value)) != value:
             raise table[name].error(row, f"cascade {key} already has the {name} {earlier!r}")
-    return {key: value for key, value in found.items() if value}
+    return found
+
+
+def _row_ids(table: tables.Table) -> pa.Array:
+    """Of a table with a row per cascade."""
+    ids = tables.ids(table["cascade"])
+    tables.refuse_rounded(table["cascade"], ids)
+    return ids
+
+
+def labels_file(source: Source) -> str | None:
+    return (
+        tables.only(source, "labels")
+        or tables.only(source, "label")
+        or source.only("labels.txt", "label.txt")
+    )
 
 
 def read_labels_table(source: Source, reading: Reading) -> tables.Table | None:
-    if not (name := tables.only(source, "labels")):
+    if not (name := labels_file(source)):
         return None
     layout = columns.user_layout(
         reading,
@@ -94,18 +137,23 @@ def about_cascades(
     """What a labels table says of each known cascade: label, group and part; and its features."""
     if table is None:
         return {}, {}
-    ids = tables.ids(table["cascade"])
-    keys, rows = ids.to_pylist(), tables.positions(known, ids)
-    collect_labels(table, known.to_pylist(), repairs)
+    import pyarrow as pa
+
+    ids = _row_ids(table)
+    rows = tables.positions(known, ids)
     about, features = {}, {}
     for name in filter(table.__contains__, columns.ABOUT_CASCADES):
-        by_cascade(table, name, keys)
-        about[name] = tables.take(values_of(table, name), rows)
+        if name == "label":
+            found = collect_labels(table, known.to_pylist(), repairs)
+        else:
+            found = _by_cascade(table, name, ids)
+        per_row = pa.array([found.get(key, "") for key in ids.to_pylist()], ids.type)
+        about[name] = tables.take(per_row, rows)
     for name, values in columns.features(table, reading).items():
         first = values[tables.positions(ids, ids)]
         agrees = (values == first) | (np.isnan(values) & np.isnan(first))
         for row in np.nonzero(~agrees)[0][:1]:
-            raise table["cascade"].error(row, f"cascade {keys[row]} already has another {name}")
+            raise table["cascade"].error(row, f"cascade {ids[row]} already has another {name}")
         # The row -1, of a cascade that the table lacks, is this added one.
         features[name] = np.insert(values, len(values), np.nan, axis=0)[rows]
     return about, features
@@ -115,16 +163,18 @@ def collect_labels(
     table: tables.Table, known: Sequence[str], repairs: Counter[str]
 ) -> dict[str, str]:
     """An empty label leaves its cascade unlabelled. One for an absent cascade is left out."""
-    column = table["cascade"]
-    keys = tables.ids(column).to_pylist()
-    labels = by_cascade(table, "label", keys)
+    column, ids = table["cascade"], _row_ids(table)
+    keys, labels = ids.to_pylist(), _by_cascade(table, "label", ids)
     present = {key: labels[key] for key in known if key in labels}
     absent = [key for key in labels if key not in present]
     # Deleted posts leave labels behind, but a damaged id must not pass for one of those.
     unlabelled = {_loosely(key): key for key in known if key not in labels} if absent else {}
     for key in absent:
         if similar := unlabelled.get(_loosely(key)):
-            raise column.error(keys.index(key), f"there is no cascade {key}; is {similar} meant?")
+            cause = f"there is no cascade {key}; is {similar} meant?"
+            if len(key) == len(similar) > DIGITS_KEPT and key.isdigit():
+                cause += f" A spreadsheet rounds ids to {DIGITS_KEPT} digits, unless they are text"
+            raise column.error(keys.index(key), cause)
     if absent and not present:
         raise column.error(
             keys.index(absent[0]), f"there is no cascade {absent[0]}, nor any other labelled here"
@@ -135,11 +185,13 @@ def collect_labels(
 
 def _loosely(key: str) -> str:
     digits = key.lstrip("0")
-    return digits[:_DIGITS_KEPT].ljust(len(digits), "0") if key.isdigit() else key.casefold()
+    return digits[:DIGITS_KEPT].ljust(len(digits), "0") if key.isdigit() else key.casefold()
 
 
 def read_groups(path: Path) -> dict[str, str]:
     """Each cascade's group, from `cascade,group` rows or a file like Twitter16_label_All.txt."""
+
+    from ..ids import as_text
 
     def unnamed(cells: list[str]) -> list[str]:
         if len(cells) > 2 and cells[0].lower() in _TWITTER_CLASSES:
@@ -149,7 +201,7 @@ def read_groups(path: Path) -> dict[str, str]:
     layout = tables.Layout(columns.usual("cascade", "group"), vague=_VAGUE, unnamed=unnamed)
     table = tables.read_path(path, layout)
     table["group"].refuse(tables.is_missing(table["group"]), "{name} is missing")
-    return by_cascade(table, "group", _cascade_ids(table))
+    return _by_cascade(table, "group", as_text(_canonical(_row_ids(table))))
 
 
 def read_parts(path: Path) -> list[list[dict[str, str]]]:
@@ -170,7 +222,8 @@ def read_parts(path: Path) -> list[list[dict[str, str]]]:
         unnamed=lambda cells: ["cascade", "fold"],
     )
     table = tables.read_path(path, layout)
-    keys = _cascade_ids(table)
+    has_row_per_cascade = len(table.places) == 2
+    keys = _canonical(_row_ids(table) if has_row_per_cascade else tables.ids(table["cascade"]))
     folds: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     tested_in: dict[tuple[str, str], str] = {}
     for row, (key, repeat, fold, part) in enumerate(zip(keys, *_placings(table), strict=True)):
@@ -203,5 +256,5 @@ def _placings(table: tables.Table) -> tuple[list[str], list[str], list[str]]:
     return repeats, folds, ["" if fold in ("", _NEVER_TESTED) else "test" for fold in folds]
 
 
-def _cascade_ids(table: tables.Table) -> list[str]:
-    return [canonical_id(key) for key in tables.ids(table["cascade"]).to_pylist()]
+def _canonical(ids: pa.Array) -> list[str]:
+    return [canonical_id(key) for key in ids.to_pylist()]

@@ -150,14 +150,18 @@ def _accounts(
     of_nodes: Attributes, nodes: Sequence[Any], is_exported: ids.Mask
 ) -> tuple[Integers, ids.Mask]:
     """Each node's account number, and whether that is already an opaque key."""
-    given = of_nodes.values("account")
-    is_key = is_exported & [isinstance(account, int | np.integer) for account in given]
+    given, has_account = of_nodes.values("account"), of_nodes.has("account")
     names = [
-        node if account is None else account for node, account in zip(nodes, given, strict=True)
+        str(node) if not is_given else "" if account is None else str(account)
+        for node, account, is_given in zip(nodes, given, has_account, strict=True)
     ]
-    column = tables.Column("account", pa.array(map(str, names), pa.large_string()), of_nodes.locate)
+    column = tables.Column("account", pa.array(names, pa.large_string()), of_nodes.locate)
+    is_key = is_exported & [isinstance(account, int | np.integer) for account in given]
+    if not is_key.any():
+        # GML stores numbers as large as the keys as text.
+        is_key = is_exported & has_account & tables.matches(column.cells, "-?[0-9]{1,19}")
     numbers = np.empty(len(nodes), np.int64)
-    numbers[is_key] = [given[row] for row in np.flatnonzero(is_key)]
+    numbers[is_key] = [int(names[row]) for row in np.flatnonzero(is_key)]
     numbers[~is_key] = ids.account_column(tables.ids(column.part(np.flatnonzero(~is_key))))
     return numbers, is_key
 

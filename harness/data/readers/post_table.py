@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,9 +26,6 @@ if TYPE_CHECKING:
 
 FORMAT = "a table of posts"
 
-_ROWS_SAMPLED = 10_000
-# Reddit's name for every author who has left. As one account, it would join unrelated cascades.
-_DELETED_ACCOUNT = "[deleted]"
 _REQUIRED = ("post", "parent", "time")
 _OPTIONAL = ("account", "cascade", "friends", "followers", *columns.ABOUT_CASCADES)
 
@@ -70,7 +66,7 @@ def is_table(source: Source) -> bool:
 
 def _inside(source: Source) -> str | None:
     """The table called posts, or else the only one besides the labels."""
-    others = set(tables.find(source)).difference(tables.find(source, "labels"))
+    others = set(tables.find(source)).difference(tables.find(source, "labels?"))
     return tables.only(source, "posts") or (others.pop() if len(others) == 1 else None)
 
 
@@ -83,13 +79,14 @@ def _build(
     table: tables.Table, reading: Reading, labels: tables.Table | None = None, name: str = ""
 ) -> Dataset:
     from ..posts import Posts, build_from_posts
+    from . import post_ids, reddit
 
     repairs: Counter[str] = Counter()
-    left = columns.features_left(reading, table, labels)
-    post, parent = tables.ids(table["post"]), tables.ids(table["parent"], optional=True)
-    cascade = tables.ids(table["cascade"]) if "cascade" in table else None
+    table = tables.with_whole_times(table, may_search="date" not in reading.columns)
+    table, labels = reddit.in_plain_terms(table, labels, reading)
+    left_over = columns.left_over(reading, table, labels)
+    post, parent, cascade = post_ids.read(table)
     account = _accounts(table["account"]) if "account" in table else None
-    _require_links(table, post, parent)
     time = table["time"]
     is_article = _is_article(table, tables.is_missing(time), post, parent)
     seconds, dated = _times(time, is_article, cascade, reading)
@@ -99,10 +96,12 @@ def _build(
         for heading in list(per_node)
         if spelling(heading).startswith("cascade_")
     }
-    about = {"label": _labels(table["label"], post, parent, cascade)} if "label" in table else {}
-    about |= {name: values_of(table, name) for name in ("group", "part") if name in table}
+    kin = (post, parent) if cascade is None else (cascade, cascade)
+    about = {name: values_of(table, name, *kin) for name in columns.ABOUT_CASCADES if name in table}
     if labels:
-        rows, keys = tables.distinct(post if cascade is None else cascade)
+        rows, keys = tables.distinct(
+            _label_keys(labels, post, parent) if cascade is None else cascade
+        )
         beside, features = about_cascades(labels, keys, reading, repairs)
         per_cascade |= {heading: values[rows] for heading, values in features.items()}
         for column, values in beside.items():
@@ -123,64 +122,35 @@ def _build(
         dated,
         table.locate,
     )
-    return build_from_posts(name or table.name, posts, repairs, features_left=left)
+    return build_from_posts(name or table.name, posts, repairs, **left_over)
 
 
 def _accounts(column: tables.Column) -> pa.Array:
     import pyarrow.compute as pc
 
-    accounts = tables.ids(column, optional=True)
-    is_deleted = pc.equal(accounts, _DELETED_ACCOUNT)
-    return pc.if_else(is_deleted, "", accounts) if pc.any(is_deleted).as_py() else accounts
+    accounts, is_deleted = columns.accounts(column, optional=True)
+    return pc.if_else(is_deleted, "", accounts) if is_deleted.any() else accounts
 
 
-def _labels(
-    column: tables.Column, posts: pa.Array, parents: pa.Array, cascades: pa.Array | None
-) -> pa.Array:
-    """A word like R's NA could name a class. It is a gap where the table shows that it does not:
-    it stands in a cascade that has another label, or nothing has a label."""
+def _label_keys(labels: tables.Table, posts: pa.Array, parents: pa.Array) -> pa.Array:
+    """The id under which each post finds its label: its own, or that of a source that is gone."""
     import pyarrow.compute as pc
 
-    if not column.is_text:
-        return tables.labels(column)
-    text, is_missing = column.text(), tables.is_missing(column)
-    is_word = is_missing & pc.not_equal(text, "").to_numpy(zero_copy_only=False)
-    if not is_word.any():
-        return tables.labels(column)
-    if cascades is None:
-        has_label = tables.positions(parents, posts.filter(~is_missing)) >= 0
-    else:
-        has_label = tables.positions(cascades, cascades.filter(~is_missing)) >= 0
-    gaps = text.filter(is_word & (has_label | is_missing.all())).unique()
-    is_gap = tables.positions(text, gaps) >= 0
-    column.refuse(is_word & ~is_gap, tables.MAY_BE_MISSING)
-    return tables.labels(replace(column, cells=pc.if_else(is_gap, "", text)))
-
-
-def _is_source(posts: pa.Array, parents: pa.Array) -> Mask:
     from ..ids import has_parent
 
-    return ~has_parent(posts, parents)
-
-
-def _require_links(table: tables.Table, posts: pa.Array, parents: pa.Array) -> None:
-    """Beside sources, parents that are all missing show that a column holds something else."""
-    for rows in _ROWS_SAMPLED, len(posts):
-        if (tables.positions(parents[:rows], posts[:rows]) >= 0).any():
-            return
-    if (is_source := _is_source(posts, parents)).any():
-        table["parent"].refuse(
-            ~is_source,
-            "neither {name} {cell} nor any other is among the ids of the posts; "
-            "name the two columns of ids with --columns post=NAME,parent=NAME",
-        )
+    labelled = tables.ids(labels["cascade"])
+    gone = labelled.filter(tables.positions(labelled, posts) < 0)
+    is_orphan = (tables.positions(parents, gone) >= 0) & has_parent(posts, parents)
+    return pc.if_else(is_orphan, parents, posts)
 
 
 def _is_article(table: tables.Table, is_untimed: Mask, posts: pa.Array, parents: pa.Array) -> Mask:
     """Sources that others answer, and that have neither a time nor an account of their own."""
+    from ..ids import has_parent
+
     if not is_untimed.any():
         return is_untimed
-    is_source = _is_source(posts, parents)
+    is_source = ~has_parent(posts, parents)
     if "account" in table:
         is_source = is_source & tables.is_missing(table["account"])
     elif not is_untimed[is_source].all():

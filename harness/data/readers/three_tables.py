@@ -10,6 +10,7 @@ import numpy as np
 
 from ...errors import InputError
 from .. import tables
+from ..accounts import scramble
 from ..cascade import Floats, Integers, build_cascade
 from ..dataset import Dataset, build_dataset
 from ..limits import require_within_limits
@@ -31,6 +32,7 @@ _DIRECTIONS = (("follower", "followed"), ("receiver", "sender"), ("child", "pare
 class _Edges:
     cascades: Integers
     ends: list[tables.Column]
+    unread: list[str]
 
 
 def recognises(source: Source) -> bool:
@@ -41,25 +43,31 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Dataset:
-    from ..ids import account_column
+    from ..ids import account_column, post_columns
 
     nodes = _read_nodes(source, reading)
-    cascade_ids, accounts = tables.ids(nodes["cascade"]), tables.ids(nodes["account"])
+    cascade_ids = tables.ids(nodes["cascade"])
+    accounts, is_deleted = columns.accounts(nodes["account"])
     cascade_of, names = tables.distinct(cascade_ids)
     times = tables.times(nodes["time"], reading.dates)
     times.require_one_clock(cascade_ids)
     repairs: Counter[str] = Counter()
     labels = read_labels_table(source, reading)
-    left = columns.features_left(reading, nodes, labels)
+    left_over = columns.left_over(reading, nodes, labels)
     about, per_cascade = about_cascades(labels, names, reading, repairs)
     counts, per_node = columns.profile_counts(nodes), columns.features(nodes, reading)
     if counts:
         counts = dict.fromkeys(("friends", "followers"), np.full(len(accounts), np.nan)) | counts
 
-    # Sorting on all that a row holds makes the order of the file's rows irrelevant.
     numbers = account_column(accounts)
-    content = [key for each in (counts | per_node).values() for key in np.atleast_2d(each.T)]
-    order = np.lexsort((*content, numbers, times.seconds, cascade_of))
+    has_posts = _has_post_ids(nodes)
+    posts = post_columns(nodes["post"].text())[0] if has_posts else np.zeros_like(numbers)
+    if is_deleted.any():
+        # An account of its own for each, from what tells its post from all others.
+        in_cascade = scramble(scramble(posts) + times.seconds.view(np.int64))
+        numbers = np.where(is_deleted, in_cascade + account_column(cascade_ids), numbers)
+    identity = [cascade_of, times.seconds, numbers, posts]
+    order = _node_order(identity, counts | per_node, has_posts, repairs)
     bounds = cascade_of[order].searchsorted(np.arange(len(names) + 1))
     edges = _read_edges(source, reading, names)
     follows = _follows(nodes, order, cascade_of[order], times.seconds[order], edges, repairs)
@@ -94,8 +102,24 @@ def read(source: Source, reading: Reading) -> Dataset:
         events=by_id("group"),
         parts=by_id("part"),
         starts=starts,
-        features_left=left,
+        features_left=left_over["features_left"],
+        unread=tuple(sorted({*left_over["unread"], *edges.unread})),
     )
+
+
+def _node_order(
+    identity: list[np.ndarray], content: dict[str, Floats], has_posts: bool, repairs: Counter[str]
+) -> Integers:
+    """The rows by cascade and time, each post once. `identity` is what tells posts apart."""
+    # Sorting on all that a row holds makes the order of the file's rows irrelevant.
+    further = [key for each in content.values() for key in np.atleast_2d(each.T)]
+    order = np.lexsort((*further, *reversed(identity)))
+    is_repeat = np.all([key[order][1:] == key[order][:-1] for key in identity], axis=0)
+    if not has_posts:
+        repairs["further posts of one account at one time, kept"] += int(is_repeat.sum())
+        return order
+    repairs["repeated posts merged"] += int(is_repeat.sum())
+    return np.delete(order, np.flatnonzero(is_repeat) + 1)
 
 
 def _read(source: Source, stem: str, layout: tables.Layout) -> tables.Table:
@@ -112,7 +136,8 @@ def _read_nodes(source: Source, reading: Reading) -> tables.Table:
         account=(*columns.VAGUE_NAMES["account"], "id"),
         post=("id", "node", "node_id"),
     )
-    return _read(source, "nodes", layout)
+    nodes = _read(source, "nodes", layout)
+    return tables.with_whole_times(nodes, may_search="date" not in reading.columns)
 
 
 def _read_edges(source: Source, reading: Reading, names: pa.Array) -> _Edges:
@@ -127,7 +152,7 @@ def _read_edges(source: Source, reading: Reading, names: pa.Array) -> _Edges:
         )
     cascades = tables.positions(tables.ids(table["cascade"]), names)
     table["cascade"].refuse(cascades < 0, "cascade {cell} is not in the nodes table")
-    return _Edges(cascades, [table[name] for name in pair])
+    return _Edges(cascades, [table[name] for name in pair], table.others)
 
 
 def _follows(
@@ -143,8 +168,9 @@ def _follows(
     for name in "post", "account":
         if name in nodes:
             try:
-                ids = tables.ids(nodes[name]).take(order)
-                readings.append(_joined(name, ids, cascades, times, edges))
+                ids = tables.ids(nodes[name])
+                tables.refuse_rounded(nodes[name], ids)
+                readings.append(_joined(name, ids.take(order), cascades, times, edges))
             except InputError as failure:
                 failures.append(failure)
     if not readings:
@@ -160,9 +186,14 @@ def _follows(
     return pairs
 
 
+def _has_post_ids(nodes: tables.Table) -> bool:
+    """A lone column `id` is the account."""
+    return nodes.places.get("post") not in (None, nodes.places["account"])
+
+
 def _names_posts(nodes: tables.Table, edges: _Edges) -> bool:
     """Whether more edges begin at the id of a post than at that of an account."""
-    if nodes.places.get("post") in (None, nodes.places["account"]):
+    if not _has_post_ids(nodes):
         return False
     post, account = (
         (tables.positions(edges.ends[0].text(), nodes[name].text()) >= 0).sum()

@@ -15,7 +15,7 @@ from ..limits import MAX_CASCADE_FILE_BYTES
 from ..reading import Reading
 from ..source import Source, two_datasets
 from . import columns
-from .labels import collect_labels
+from .labels import collect_labels, labels_file
 
 FORMAT = "Twitter15/16 trees"
 
@@ -54,21 +54,23 @@ def read(source: Source, reading: Reading) -> Dataset:
         for name in trees
     }
     labels = {}
-    if name := source.only("label.txt"):
-        labels = _read_labels(name, source.read(name), list(cascades), repairs)
+    if name := source.only("label.txt") or labels_file(source):
+        labels = _read_labels(source, name, list(cascades), repairs)
     tweets = {key: int(key) for key in cascades if _TIMED_ID.fullmatch(key)}
     starts = {key: ((tweet >> 22) + TWITTER_EPOCH_MS) / 1000 for key, tweet in tweets.items()}
     return build_dataset(str(source.path), cascades, labels, repairs, starts=starts)
 
 
-def _read_labels(name: str, data: bytes, known: list[str], repairs: Counter[str]) -> dict[str, str]:
+def _read_labels(
+    source: Source, name: str, known: list[str], repairs: Counter[str]
+) -> dict[str, str]:
     # For a file exactly as published, the table reader would take longer to import than to run.
-    if _PUBLISHED_LABELS.fullmatch(data):
+    if name.endswith(".txt") and _PUBLISHED_LABELS.fullmatch(data := source.read(name)):
         rows = [line.split(":") for line in data.decode().split()]
         labels = {key: label for label, key in rows}
         if len(labels) == len(rows) and labels.keys() <= set(known):
             return labels
-    return collect_labels(tables.read_bytes(name, data, _LABELS), known, repairs)
+    return collect_labels(tables.read_from(source, name, _LABELS), known, repairs)
 
 
 def _read_tree(name: str, data: bytes, repairs: Counter[str]) -> Cascade:

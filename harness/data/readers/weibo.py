@@ -24,6 +24,7 @@ _ORIGINAL = re.compile(r"/original-microblog/(?P<stem>[^/]+)\.json$", re.IGNOREC
 _REPOSTS = re.compile(
     r"/(?P<folder>(?P<non>non-)?rumor-repost)/(?P<stem>[^/]+)\.json$", re.IGNORECASE
 )
+_FILE_STEM = re.compile(r"[^_]*_([^_]+)_(.*)")
 # Only sources have a profile, and all that lack one are rumours. So there are no profile counts,
 # and asking for one of these features leaves those cascades out.
 _FEATURES = {f"author_{name}": name for name in ("followers", "friends", "messages", "verified")}
@@ -101,9 +102,9 @@ def _original(source: Source, name: str, features: tuple[str, ...]) -> tuple[flo
 def _reposts(source: Source, name: str, stem: str) -> pa.Table:
     """The source comes first. Its id and account are in the file's name."""
     with json_file(source, name) as reposts:
-        if stem.count("_") < 2:
+        if not (named := _FILE_STEM.fullmatch(stem)):
             raise ValueError("its name is not NUMBER_POST_ACCOUNT.json")
-        _, post, account = stem.split("_", 2)
+        post, account = named.groups()
         columns = {
             "post": [post] + [each["mid"] for each in reposts],
             "parent": [None] + [each["parent"] or post for each in reposts],

@@ -1,11 +1,13 @@
 from .clocks import times as times
 from .frames import read_frame as read_frame
+from .halves import with_whole_times as with_whole_times
 from .header import Layout as Layout
 from .names import MAY_BE_MISSING as MAY_BE_MISSING
 from .names import distinct as distinct
 from .names import ids as ids
 from .names import labels as labels
 from .names import positions as positions
+from .names import refuse_rounded as refuse_rounded
 from .names import take as take
 from .numeric import counts as counts
 from .numeric import feature as feature

@@ -1,5 +1,6 @@
 """A column of times, as seconds."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import require_choice
 from .dates import ORDERS, compact_dates, seconds_of, written_dates
-from .header import stated_unit
+from .header import spelling, stated_unit
 from .names import distinct, first_rows
 from .numeric import NUMBER, Floats, is_missing, numbers
 from .table import Column, Mask, as_mask, matches, only_bytes
@@ -27,6 +28,10 @@ _EARLIEST, _LATEST = 4.75e8, 4.2e9
 # A spreadsheet's day numbers for the same years.
 _FIRST_DAY, _LAST_DAY = 30_000, 75_000
 _DAY_NUMBER_OF_1970 = 25_569
+_DAY = 86_400
+# Five decimals of a day tell seconds apart, and those past the ninth are a float's noise.
+_DECIMALS_FOR_SECONDS, _MOST_DECIMALS = 5, 9
+_NO_CHANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -93,17 +98,9 @@ def _from_numbers(column: Column) -> tuple[Floats, NDArray[np.int8]]:
     values = numbers(column)
     _require_digits(column, values)
     unit = stated_unit(column.name)
-    day_numbers = len(values) > 0 and _FIRST_DAY <= values.min() <= values.max() <= _LAST_DAY
-    if day_numbers and unit is None:
-        column.refuse(
-            values > 0,
-            "{name} {cell} looks like a spreadsheet's serial date, in days. If it is, call the "
-            "column time_days or format it as dates; if it is in seconds, call it time_seconds",
-        )
-    if day_numbers and unit == 86_400:
-        # Ten decimals of a day are good to a millisecond.
-        seconds = ((values - _DAY_NUMBER_OF_1970) * unit).round(3)
-        return seconds, np.full(len(values), _ZONELESS, np.int8)
+    could_be_days = len(values) > 0 and _FIRST_DAY <= values.min() <= values.max() <= _LAST_DAY
+    if could_be_days and unit in (None, _DAY):
+        return _from_day_numbers(column, values), np.full(len(values), _ZONELESS, np.int8)
     if unit is None and (dates := compact_dates(values)) is not None:
         return dates, np.full(len(values), _ZONELESS, np.int8)
     if unit is None:
@@ -112,6 +109,28 @@ def _from_numbers(column: Column) -> tuple[Floats, NDArray[np.int8]]:
         seconds = values * unit if unit >= 1 else values / round(1 / unit)
     unix = (seconds >= _EARLIEST) & (seconds < _LATEST)
     return seconds, np.where(unix, np.int8(_UNIX), np.int8(_RELATIVE))
+
+
+def _from_day_numbers(column: Column, days: Floats) -> Floats:
+    """A spreadsheet's serial dates. They might also be seconds, so the heading must say that they
+    are dates, or too many of them must fall on whole seconds for that to be chance."""
+    seconds = (days - _DAY_NUMBER_OF_1970) * _DAY
+    exact_to = (n for n in range(_MOST_DECIMALS) if (days.round(n) == days).all())
+    decimals = next(exact_to, _MOST_DECIMALS)
+    # The seconds that the last decimal stands for, which is also the chance of a fit by luck.
+    step = _DAY / 10**decimals
+    are_whole = bool((abs(seconds - seconds.round()) <= step / 2 + 1e-5).all())
+    # A short fraction such as .25 is whole seconds in any case, and shows nothing.
+    telling = len(np.unique((days % 1)[days.round(3) != days].round(decimals)))
+    is_proven = are_whole and min(step, 1) ** telling < _NO_CHANCE
+    is_named = decimals >= _DECIMALS_FOR_SECONDS and re.search("date|_at$", spelling(column.name))
+    if not (is_proven or is_named or stated_unit(column.name)):
+        column.refuse(
+            days > 0,
+            "{name} {cell} looks like a spreadsheet's serial date, in days. If it is, call the "
+            "column time_days or format it as dates; if it is in seconds, call it time_seconds",
+        )
+    return seconds.round(0 if are_whole else 3)
 
 
 def _in_unix_seconds(column: Column, values: Floats) -> Floats:

@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 from .names import distinct, first_rows
 from .numeric import Floats
 from .table import Column, Mask, as_mask, matches
+from .zones import with_offsets
 
 ORDERS = ("day-first", "month-first")
+TIME_OF_DAY = r"\d+:\d\d(?::\d\d(?:[.,]\d+)?)?(?i:\pZ?[ap]m)?(?: ?[A-Z]{1,5})?(?: ?[-+][\d:]+)?"
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _DAY_AND_MONTH = r"^(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<year>\d{4}|\d\d)(?P<rest>$|[ ,T].*)"
-_TIME_OF_DAY = r"\d+:\d\d(?::\d\d(?:[.,]\d+)?)?(?i: ?[ap]m)?"
 _DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日"),
     *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%a %d %b %Y", "%a %b %d %Y"),
@@ -75,10 +76,12 @@ def written_dates(column: Column, order: str | None) -> tuple[Floats, Mask]:
     codes, _ = distinct(column.cells)
     column = column.part(first_rows(codes))
     column.refuse(
-        matches(column.cells, _TIME_OF_DAY),
-        "{name} {cell!r} has no date; put the date and the time in one column, or give seconds",
+        matches(column.cells, TIME_OF_DAY),
+        "{name} {cell!r} has no date; name the column of days with --columns date=HEADING, "
+        "or give whole dates or seconds",
     )
-    text = _year_first(replace(column, cells=_tidied(column.cells)), order)
+    text = with_offsets(column, _tidied(column.cells))
+    text = _year_first(replace(column, cells=text), order)
     seconds, zoned = np.full(len(text), np.nan), np.zeros(len(text), bool)
     for _ in range(_MOST_FORMATS):
         rows = np.flatnonzero(np.isnan(seconds))
@@ -97,8 +100,10 @@ def _tidied(text: pa.Array) -> pa.Array:
         (r"(:\d\d),(\d)", r"\1.\2"),
         (r"(\.\d{6})\d+", r"\1"),
         (r"[,\s\x{a0}\x{202f}]{2,}|[,\x{a0}\x{202f}]", " "),
-        (r"\b(?:UTC|GMT)([-+]\d\d:?\d\d)", r"\1"),
-        (r"\b(?:UTC|GMT)\b", "+0000"),
+        (r"\b(?:UTC|GMT)([-+])(\d)\b", r"\10\2"),
+        (r"\b(?:UTC|GMT)([-+]\d\d)", r"\1"),
+        # After an offset, the zone's name adds nothing.
+        (r"(:\d\d(?:\.\d+)? ?[-+]\d\d:?\d\d) (?:[A-Z]+|\(.*\))$", r"\1"),
         (r"(:\d\d(?:\.\d+)? ?[-+]\d\d)$", r"\100"),
     ):
         if pc.any(pc.match_substring_regex(text, pattern)).as_py():

@@ -35,8 +35,10 @@ def read_delimited(name: str, data: bytes, layout: Layout) -> Table:
     width = len(header.headings)
     columns = None
     if separator != " " and (first := next(body(), None)):
-        columns = _regular_columns(data, first[0], separator, width)
-    columns = columns or to_columns(f"{name}, line", body(), width)
+        # A note beside the table is saved as a further column, which has no name.
+        saved = _cells_in_line(data, header.line, separator) if header.line else width
+        columns = _regular_columns(data, first[0], separator, max(saved, width))
+    columns = columns[:width] if columns else to_columns(f"{name}, line", body(), width)
     if separator == "\t" and b'"' in data:
         # Many programs write tabs and never quote, so two stray quotes can swallow rows.
         for place, cells in enumerate(columns):
@@ -69,6 +71,11 @@ def _find_header(name: str, beginning: bytes, layout: Layout) -> tuple[str, Head
 def _lines(data: bytes) -> io.TextIOWrapper:
     # Only the end of a cut-off beginning can be invalid.
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="ignore", newline="")
+
+
+def _cells_in_line(data: bytes, line: int, separator: str) -> int:
+    lines = islice(_lines(data), line - 1, None)
+    return len(next(csv.reader(lines, delimiter=separator, skipinitialspace=True)))
 
 
 def _rows(name: str, data: bytes, separator: str) -> Iterator[Row]:

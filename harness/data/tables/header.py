@@ -132,6 +132,8 @@ class Header:
     headings: list[str]
     places: dict[str, int]
     rows_before_data: int
+    line: int | None = None
+    """Where the names stand, unless they are implied."""
 
 
 def named_header(where: str, head: Sequence[Row], layout: Layout) -> Header | None:
@@ -143,7 +145,7 @@ def named_header(where: str, head: Sequence[Row], layout: Layout) -> Header | No
                 # Sorting a sheet whole leaves its header among the data.
                 if len(title) == len(cells) and _resembles(title, below):
                     raise InputError(f"{where} {above}: a row of data above the header")
-            return Header(cells, places, index + 1)
+            return Header(cells, places, index + 1, line)
     return None
 
 

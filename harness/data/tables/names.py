@@ -16,6 +16,11 @@ PLACEHOLDERS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"
 _TYPED_FOR_A_GAP = "?-./\N{EN DASH}\N{EM DASH}"
 MAY_BE_MISSING = "{name} is {cell}, which may mean a missing value; fill or empty it"
 
+DIGITS_KEPT = 15
+"""A spreadsheet keeps this many digits of a number, and writes zeros for the rest."""
+# Fewer zeros than this, over all the long ids of a column, could well be chance.
+_TELLING_ZEROS = 4
+
 _WHOLE_FLOAT = r"(-?[0-9]+)[.,]0+"
 _SCIENTIFIC = r"-?[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+"
 _GROUPED = r"[1-9][0-9]{0,2}(?:[,\x{a0}\x{202f}][0-9]{3})+"
@@ -58,6 +63,22 @@ def ids(column: Column, *, optional: bool = False) -> pa.Array:
         is_missing = pc.is_in(text, pa.array((*PLACEHOLDERS, "None"), text.type))
         text = pc.if_else(is_missing, "", text) if pc.any(is_missing).as_py() else text
     return _respelt(replace(column, cells=text), is_id=True)
+
+
+def refuse_rounded(column: Column, names: pa.Array) -> None:
+    """Refuse ids that recur if all the long ones end in a spreadsheet's zeros, since different
+    posts or accounts would become one. `names` is what `ids` gave for the column."""
+    is_long = as_mask(pc.greater(pc.binary_length(names), DIGITS_KEPT))
+    if not is_long.any() or not as_mask(pc.ends_with(names, "0"))[is_long].all():
+        return
+    codes, long_ids = distinct(names.filter(is_long))
+    zeros = pc.sum(pc.binary_length(long_ids)).as_py() - DIGITS_KEPT * len(long_ids)
+    if zeros >= _TELLING_ZEROS and matches(long_ids, rf"[0-9]{{{DIGITS_KEPT}}}0+").all():
+        column.part(np.flatnonzero(is_long)).refuse(
+            first_rows(codes)[codes] < np.arange(len(codes)),
+            f"{{name}} {{cell}} is repeated, and was rounded to {DIGITS_KEPT} digits by a "
+            "spreadsheet, which makes different ids equal; export the column again as text",
+        )
 
 
 def labels(column: Column) -> pa.Array:

@@ -18,7 +18,10 @@ from .header import Layout
 if TYPE_CHECKING:
     from .table import Table
 
-SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx", ".xls", ".ods")
+SUFFIXES = (
+    *(".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+)
 
 # As Spark, Dask, DuckDB and Arrow name the parts of a table, in folders like label=fake.
 _PART = r"(?:[^/=]+=[^/]*/)*(?:part[-._]?\d|data_\d|\d|[0-9a-f]{8})[^/]*\.parquet"

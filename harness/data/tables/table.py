@@ -76,7 +76,7 @@ class Table:
         return name in self.places
 
     def __getitem__(self, name: str) -> Column:
-        return self._column(self.places[name])
+        return self.column(self.places[name])
 
     @property
     def others(self) -> list[str]:
@@ -87,9 +87,18 @@ class Table:
     def other(self, heading: str, rows: int | None = None) -> Column:
         if self.headings.count(heading) > 1:
             raise InputError(f"{self.name}: more than one column is called {heading!r}")
-        return self._column(self.headings.index(heading), rows)
+        return self.column(self.headings.index(heading), rows)
 
-    def _column(self, place: int, rows: int | None = None) -> Column:
+    def taking(self, **places: int) -> Table:
+        """With further columns under our names."""
+        return replace(self, places=self.places | places)
+
+    def with_cells(self, name: str, cells: pa.Array) -> Table:
+        """With other content in one of our columns."""
+        own, changed = self.places[name], pa.chunked_array([cells])
+        return replace(self, cells=lambda place: changed if place == own else self.cells(place))
+
+    def column(self, place: int, rows: int | None = None) -> Column:
         cells = self.cells(place)[:rows]
         if pa.types.is_dictionary(cells.type):
             cells = cells.cast(cells.type.value_type)

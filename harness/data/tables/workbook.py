@@ -1,6 +1,8 @@
 """The one sheet of a workbook that has the wanted columns."""
 
 import io
+import re
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,36 +13,58 @@ from typing import Any
 import python_calamine as calamine
 
 from ...errors import InputError
+from ..limits import MAX_UNPACKED_BYTES
+from ..unpacking import DAMAGE
 from .header import ROWS_SEARCHED, Header, Layout, Row, implied_header, named_header
 from .table import Table, filled_rows, text_table, to_columns
 
 # A spreadsheet keeps 15 digits of a number.
 _EXACT_BELOW = 1e15
-_ODS_SIGNATURE = b"opendocument"
+_ODS_CONTENT = "content.xml"
+_ODS_MERGED_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
 
 
 def read_workbook(name: str, data: bytes, layout: Layout) -> Table:
-    tells_merges = _ODS_SIGNATURE not in data[:100]
     try:
+        is_ods = _check_package(name, data)
         book = calamine.load_workbook(io.BytesIO(data))
         sheets = {
             f"{name}, sheet {title}, row": book.get_sheet_by_name(
-                title, load_merged_cells=tells_merges
+                title, load_merged_cells=not is_ods
             )
             for title in book.sheet_names
         }
-    except calamine.CalamineError as error:
+    except (calamine.CalamineError, *DAMAGE) as error:
         raise InputError(f"{name}: not a readable workbook: {error}") from None
     heads = {where: list(islice(_rows(sheet), ROWS_SEARCHED)) for where, sheet in sheets.items()}
     where, header = _find_header(name, {key: head for key, head in heads.items() if head}, layout)
 
-    def body() -> Iterator[Row]:
-        return islice(_rows(sheets[where]), header.rows_before_data, None)
+    width = len(header.headings)
+    # Cells past the last name are notes, unless all rows have them and the header is too short.
+    fits = any(len(cells) <= width for _, cells in heads[where][header.rows_before_data :])
+    last = width if header.line and fits else None
 
-    columns = to_columns(where, body(), len(header.headings))
+    def body() -> Iterator[Row]:
+        rows = islice(_rows(sheets[where]), header.rows_before_data, None)
+        return ((line, cells[:last]) for line, cells in rows if any(cells[:last]))
+
+    columns = to_columns(where, body(), width)
     return text_table(
         name, header, columns, lambda row: f"{where} {next(islice(body(), row, None))[0]}"
     )
+
+
+def _check_package(name: str, data: bytes) -> bool:
+    """Say whether the workbook is an .ods file, whose merged cells calamine does not report."""
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return False
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        if sum(entry.file_size for entry in package.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
+        is_ods = _ODS_CONTENT in package.namelist()
+        if is_ods and _ODS_MERGED_ROWS.search(package.read(_ODS_CONTENT)):
+            raise InputError(f"{name} has merged rows, which cannot be read; save it as .xlsx")
+    return is_ods
 
 
 def _find_header(name: str, heads: dict[str, list[Row]], layout: Layout) -> tuple[str, Header]:
@@ -90,7 +114,8 @@ def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     if isinstance(cell, timedelta):
-        return str(cell.total_seconds())
+        # With its unit, which the one in a heading like time_minutes must not replace.
+        return f"{cell.days} days {cell % timedelta(days=1)}"
     if isinstance(cell, calamine.CellError):
         return cell.value
     return str(cell)

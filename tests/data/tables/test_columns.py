@@ -2,6 +2,9 @@
 
 import csv
 import io
+import random
+import zoneinfo
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
@@ -11,6 +14,7 @@ from hypothesis import strategies as st
 
 from harness import InputError
 from harness.data import tables
+from harness.data.tables.zones import OFFSETS
 
 LAYOUT = tables.Layout({"key": (), "time": ()})
 MOMENTS = [datetime(2020, 3, 4, 14, 5, 6, tzinfo=UTC), datetime(2020, 5, 18, tzinfo=UTC)]
@@ -42,6 +46,51 @@ def test_time_zones(pattern):
     zones = timezone(timedelta(hours=8)), timezone(-timedelta(hours=3, minutes=30))
     cells = [m.astimezone(zone).strftime(pattern) for m, zone in zip(MOMENTS, zones, strict=True)]
     assert tables.times(column(cells)).seconds.tolist() == SECONDS
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("%Y-%m-%d %H:%M:%S %Z", "%a %b %d %H:%M:%S %Z %Y", "%d %B %Y %I:%M:%S %p %Z"),
+        *("%Y-%m-%d %H:%M:%S %z %Z", "%a %b %d %Y %H:%M:%S GMT%z (%Z)"),
+    ],
+)
+@pytest.mark.parametrize("place", ["Europe/Oslo", "Europe/London", "America/Los_Angeles"])
+def test_abbreviated_time_zones(pattern, place):
+    cells = [moment.astimezone(zoneinfo.ZoneInfo(place)).strftime(pattern) for moment in MOMENTS]
+    assert tables.times(column(cells)).seconds.tolist() == SECONDS
+
+
+def test_each_abbreviation_has_one_meaning_in_the_iana_database():
+    places = map(zoneinfo.ZoneInfo, zoneinfo.available_timezones())
+    moments = [datetime(year, month, 1) for year in (2006, 2013, 2020) for month in (1, 7)]
+    used = {
+        tuple(moment.replace(tzinfo=place).strftime("%Z %z").split())
+        for place in places
+        for moment in moments
+    }
+    assert {pair for pair in used if pair[0] in OFFSETS} == set(OFFSETS.items())
+
+
+def test_hours_from_gmt():
+    cells = ["2020-03-04 22:05:06 GMT+8", "2020-05-17 13:00:00 UTC-11"]
+    assert tables.times(column(cells)).seconds.tolist() == SECONDS
+
+
+@pytest.mark.parametrize(
+    ("heading", "decimals", "rows"), [("time", 10, 2), ("time", 5, 100), ("created_at", 5, 2)]
+)
+def test_serial_dates_that_cannot_be_seconds(heading, decimals, rows):
+    seconds = random.Random(0).sample(range(1_500_000_000, 1_600_000_000), rows)
+    cells = [f"{each / 86400 + 25569:.{decimals}f}" for each in seconds]
+    assert tables.times(replace(column(cells), name=heading)).seconds.tolist() == seconds
+
+
+@pytest.mark.parametrize("decimals", range(12))
+def test_seconds_are_never_taken_for_serial_dates(decimals):
+    seconds = np.random.default_rng(decimals).uniform(30_000, 75_000, 200).round(decimals)
+    with pytest.raises(InputError, match="serial date"):
+        tables.times(column(seconds.tolist()))
 
 
 @pytest.mark.parametrize("per_second", [1, 10**3, 10**6, 10**9])
@@ -82,8 +131,11 @@ def test_day_and_month_that_could_swap_need_an_order():
         (["0", "1,003"], ";", "line 3: .* thousands or decimals"),
         (["13/01/2020", "01/13/2020"], ",", "line 2: .* is not month-first"),
         (["2020-02-28", "2020-02-30"], ",", "line 3: .* neither seconds nor a date"),
-        (["14:05:00"], ",", "line 2: .* has no date; put the date and the time in one column"),
-        (["2020-03-04 14:05:00 EST"], ",", "line 2: .* neither seconds nor a date"),
+        (["14:05:00"], ",", "line 2: .* has no date; .* --columns date=HEADING"),
+        (["2020-03-04 14:05 CET", "2020-03-04 14:05 CST"], ",", "line 3: .* the time zone CST"),
+        (["2020-03-04 14:05 PST"], ",", "line 2: .* the time zone PST"),
+        (["43894.5", "43894.25", "43894.125", "43895.375"], ",", "line 2: .* serial date"),
+        (["43894.586806", "43894.123456", "43895.654321"], ",", "line 2: .* serial date"),
         (["0", "NaN"], ",", "line 3: time is missing"),
     ],
 )

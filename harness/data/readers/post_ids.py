@@ -1,0 +1,57 @@
+"""The ids that tie a table's posts together, refused where they would make the wrong trees."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import ids, tables
+from ..tables.names import DIGITS_KEPT
+
+_ROWS_SAMPLED = 10_000
+
+
+def read(table: tables.Table) -> tuple[pa.Array, pa.Array, pa.Array | None]:
+    """Each row's post, parent and, if the table has that column, cascade."""
+    posts, parents = tables.ids(table["post"]), tables.ids(table["parent"], optional=True)
+    tables.refuse_rounded(table["post"], posts)
+    _refuse_float_parents(table["parent"], posts, parents)
+    _require_links(table["parent"], posts, parents)
+    if "cascade" not in table:
+        return posts, parents, None
+    cascades = tables.ids(table["cascade"])
+    sources = np.flatnonzero(~ids.has_parent(posts, parents))
+    tables.refuse_rounded(table["cascade"].part(sources), cascades.take(sources))
+    return posts, parents, cascades
+
+
+def _require_links(column: tables.Column, posts: pa.Array, parents: pa.Array) -> None:
+    """Beside sources, parents that are all missing show that a column holds something else."""
+    for rows in _ROWS_SAMPLED, len(posts):
+        if (tables.positions(parents[:rows], posts[:rows]) >= 0).any():
+            return
+    if not (has_parent := ids.has_parent(posts, parents)).all():
+        column.refuse(
+            has_parent,
+            "neither {name} {cell} nor any other is among the ids of the posts; "
+            "name the two columns of ids with --columns post=NAME,parent=NAME",
+        )
+
+
+def _refuse_float_parents(column: tables.Column, posts: pa.Array, parents: pa.Array) -> None:
+    """pandas reads a column with gaps as floats, and making them integers again hides the loss.
+
+    Many tweet ids survive that, so only some posts would lose their parents.
+    """
+
+    def as_floats_hold(numbers: np.ndarray) -> np.ndarray:
+        return numbers.astype(np.float64).astype(np.int64)
+
+    if (pc.max(pc.binary_length(parents)).as_py() or 0) <= DIGITS_KEPT:
+        return
+    own, named = ids.post_columns(ids.as_array(posts), ids.as_array(parents))
+    if (as_floats_hold(named) == named).all():
+        column.refuse(
+            np.isin(named, as_floats_hold(own)) & ~np.isin(named, own),
+            "{name} {cell} is a post's id that was rounded as a float, and its digits are lost; "
+            "read and store the column as text",
+        )
