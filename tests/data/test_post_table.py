@@ -284,7 +284,7 @@ def test_a_date_and_a_time_of_day_in_two_columns(spelt):
 
 def test_halves_of_a_time_that_have_types():
     moments = pd.to_datetime(frame().time, unit="s").dt
-    for days in moments.date, moments.normalize():
+    for days in moments.date, moments.normalize(), frame().time // 86400 + 25569:
         assert summary(harness.load(frame().assign(date=days, time=moments.time))) == summary(
             load()
         )
@@ -327,7 +327,8 @@ def test_reddit(text, kind):
 
 def test_ids_and_links_that_only_resemble_reddits():
     assert load("post,parent,time\nt1_a,,0\nt3_a,,1\nb,t1_a,2\n").test_ids == ("t1_a", "t3_a")
-    assert load("post,parent,time,link_id\n1,,0,\n2,1,1,1\n3,1,2,2\n").test_ids == ("1",)
+    for last in "3,1,2,2", "3,2,2,2":
+        assert load(f"post,parent,time,link_id\n1,,0,\n2,1,1,1\n{last}\n").test_ids == ("1",)
 
 
 ROUNDED = BIG[:15] + "0000"

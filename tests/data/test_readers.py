@@ -232,6 +232,11 @@ NODES_FILE, EDGES_FILE = f"{FIRST}/nodes.csv", f"{FIRST}/edges.txt"
             replaced(TABLES, "nodes.csv", "b,55,0", "b,55,01/02/2020"),
             "line 7: .* --dates day-first",
         ),
+        (TABLES | {"nodes.csv": "cascade,account,time\n"}, "nodes.csv holds no posts"),
+        (
+            WICO | {NODES_FILE: NODES.replace("44,", f"{BIG},").replace(BIG, f"{BIG[:15]}0000")},
+            "line 5: id .* 15 digits by a spreadsheet",
+        ),
         (without(TABLES, "edges.csv"), "lacks edges.csv"),
         (replaced(TWITTER, "tree/499.txt", "'2.0']", "'2.0'"), "499.txt, line 7: expected"),
         (replaced(TWITTER, "tree/499.txt", TREE.splitlines()[1], ""), "499.txt: no ROOT line"),

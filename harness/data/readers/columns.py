@@ -52,7 +52,7 @@ ABOUT_CASCADES = ("label", "group", "part")
 # In a table with a row per cascade, each may go by its source's id.
 _SOURCE_IDS = ("id", "source_tweet_id", "tweet_id", "tweet", "post", "post_id", "link_id")
 # Reddit's name for every author who has left. As one account, it would join unrelated cascades.
-_DELETED_ACCOUNT = r"\[deleted\]"
+_DELETED_ACCOUNT = "[deleted]"
 
 
 def usual(*names: str) -> dict[str, tuple[str, ...]]:
@@ -132,6 +132,8 @@ def left_over(reading: Reading, *read: tables.Table | None) -> dict[str, Any]:
 
 def accounts(column: tables.Column, *, optional: bool = False) -> tuple[pa.Array, Mask]:
     """The ids, and which of them stand for an author who has left."""
+    import pyarrow.compute as pc
+
     names = tables.ids(column, optional=optional)
     tables.refuse_rounded(column, names)
-    return names, tables.matches(names, _DELETED_ACCOUNT)
+    return names, pc.equal(names, _DELETED_ACCOUNT).to_numpy(zero_copy_only=False)

@@ -19,8 +19,9 @@ def read(table: tables.Table) -> tuple[pa.Array, pa.Array, pa.Array | None]:
     if "cascade" not in table:
         return posts, parents, None
     cascades = tables.ids(table["cascade"])
-    sources = np.flatnonzero(~ids.has_parent(posts, parents))
-    tables.refuse_rounded(table["cascade"].part(sources), cascades.take(sources))
+    if _has_long_ids(cascades):
+        sources = np.flatnonzero(~ids.has_parent(posts, parents))
+        tables.refuse_rounded(table["cascade"].part(sources), cascades.take(sources))
     return posts, parents, cascades
 
 
@@ -46,12 +47,18 @@ def _refuse_float_parents(column: tables.Column, posts: pa.Array, parents: pa.Ar
     def as_floats_hold(numbers: np.ndarray) -> np.ndarray:
         return numbers.astype(np.float64).astype(np.int64)
 
-    if (pc.max(pc.binary_length(parents)).as_py() or 0) <= DIGITS_KEPT:
+    if not _has_long_ids(parents):
         return
-    own, named = ids.post_columns(ids.as_array(posts), ids.as_array(parents))
-    if (as_floats_hold(named) == named).all():
-        column.refuse(
-            np.isin(named, as_floats_hold(own)) & ~np.isin(named, own),
-            "{name} {cell} is a post's id that was rounded as a float, and its digits are lost; "
-            "read and store the column as text",
-        )
+    for rows in _ROWS_SAMPLED, len(posts):
+        own, named = ids.post_columns(ids.as_array(posts[:rows]), ids.as_array(parents[:rows]))
+        if (as_floats_hold(named) != named).any():
+            return
+    column.refuse(
+        np.isin(named, as_floats_hold(own)) & ~np.isin(named, own),
+        "{name} {cell} is a post's id that was rounded as a float, and its digits are lost; "
+        "read and store the column as text",
+    )
+
+
+def _has_long_ids(names: pa.Array) -> bool:
+    return bool(pc.any(pc.greater(pc.binary_length(names), DIGITS_KEPT)).as_py())

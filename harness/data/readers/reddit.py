@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 from .. import tables
 from ..reading import Reading
 from ..tables.header import spelling
+from ..tables.table import only_bytes
 
 _KIND = "^t[13]_"
 _FULL_NAME = r"t[13]_[0-9a-z]+"
@@ -16,7 +17,7 @@ def in_plain_terms(
     """With each id in one spelling, and the submission as the cascade. Other tables are kept."""
     has_kinds = _has_kinds(posts["parent"])
     links = [place for place, name in enumerate(posts.headings) if spelling(name) == "link_id"]
-    has_links = bool(links) and (has_kinds or _are_sources(posts.column(links[0]), posts["parent"]))
+    has_links = bool(links) and (has_kinds or _are_sources(posts.column(links[0]), posts))
     if not (has_kinds or has_links):
         return posts, labels
     if has_links and "cascade" not in posts and "cascade" not in reading.columns:
@@ -33,14 +34,19 @@ def in_plain_terms(
 
 
 def _has_kinds(ids: tables.Column) -> bool:
-    return ids.is_text and bool(tables.matches(ids.cells, _FULL_NAME).any())
+    if not ids.is_text or only_bytes(ids.cells, "0", "9"):
+        return False
+    return bool(tables.matches(ids.cells, _FULL_NAME).any())
 
 
-def _are_sources(links: tables.Column, parents: tables.Column) -> bool:
-    """Whether all posts that answer a link have that link. Elsewhere, link_id may mean an edge."""
-    own, answered = pc.replace_substring_regex(links.text(), _KIND, ""), parents.text()
-    answers_link = (tables.positions(answered, own) >= 0) & ~tables.is_missing(parents)
-    return bool(pc.all(pc.equal(own, answered).filter(answers_link)).as_py())
+def _are_sources(links: tables.Column, posts: tables.Table) -> bool:
+    """Whether each link is the source of its row's cascade. Elsewhere, link_id may mean an edge."""
+    sources, parents = pc.replace_substring_regex(links.text(), _KIND, ""), posts["parent"].text()
+    is_answer = ~tables.is_missing(posts["parent"])
+    if (is_answer & (tables.positions(posts["post"].text(), sources) >= 0)).any():
+        return False
+    answers_source = is_answer & (tables.positions(parents, sources) >= 0)
+    return bool(pc.all(pc.equal(sources, parents).filter(answers_source)).as_py())
 
 
 def _without_kinds(table: tables.Table, *names: str) -> tables.Table:

@@ -49,6 +49,8 @@ def read(source: Source, reading: Reading) -> Dataset:
     cascade_ids = tables.ids(nodes["cascade"])
     accounts, is_deleted = columns.accounts(nodes["account"])
     cascade_of, names = tables.distinct(cascade_ids)
+    if not len(names):
+        raise InputError(f"{nodes.name} holds no posts")
     times = tables.times(nodes["time"], reading.dates)
     times.require_one_clock(cascade_ids)
     repairs: Counter[str] = Counter()

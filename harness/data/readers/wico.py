@@ -162,6 +162,7 @@ def _exponents(column: tables.Column) -> Floats:
 def _any_nodes(name: str, data: bytes) -> tuple[Integers, Floats]:
     table = tables.read_bytes(name, data, tables.Layout(dict.fromkeys(NODES_HEADER.split(","), ())))
     ids = tables.ids(table["id"])
+    tables.refuse_rounded(table["id"], ids)
     if not len(ids):
         raise InputError(f"{name}: no rows; a cascade has at least its author")
     table["id"].refuse(

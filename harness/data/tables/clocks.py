@@ -27,7 +27,7 @@ _RELATIVE, _UNIX, _ZONED, _ZONELESS = range(len(CLOCKS))
 _EARLIEST, _LATEST = 4.75e8, 4.2e9
 # A spreadsheet's day numbers for the same years.
 _FIRST_DAY, _LAST_DAY = 30_000, 75_000
-_DAY_NUMBER_OF_1970 = 25_569
+DAY_NUMBER_OF_1970 = 25_569
 _DAY = 86_400
 # Five decimals of a day tell seconds apart, and those past the ninth are a float's noise.
 _DECIMALS_FOR_SECONDS, _MOST_DECIMALS = 5, 9
@@ -114,7 +114,7 @@ def _from_numbers(column: Column) -> tuple[Floats, NDArray[np.int8]]:
 def _from_day_numbers(column: Column, days: Floats) -> Floats:
     """A spreadsheet's serial dates. They might also be seconds, so the heading must say that they
     are dates, or too many of them must fall on whole seconds for that to be chance."""
-    seconds = (days - _DAY_NUMBER_OF_1970) * _DAY
+    seconds = (days - DAY_NUMBER_OF_1970) * _DAY
     exact_to = (n for n in range(_MOST_DECIMALS) if (days.round(n) == days).all())
     decimals = next(exact_to, _MOST_DECIMALS)
     # The seconds that the last decimal stands for, which is also the chance of a fit by luck.

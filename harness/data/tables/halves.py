@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError
+from .clocks import DAY_NUMBER_OF_1970
 from .dates import TIME_OF_DAY
 from .header import spelling
 from .numeric import is_missing
@@ -14,7 +15,8 @@ from .table import Table, matches
 _CELLS_SAMPLED = 1000
 # pandas has no type for a day, and holds its midnight.
 _MIDNIGHT = r"[ T]00:00(?::00(?:\.0+)?)?"
-_DAY = rf"(?:\d{{8}}|\w+(?:[-/., ]+\w+){{2,3}}|.*日)(?:{_MIDNIGHT})?"
+_SERIAL = r"[3-7]\d{4}"
+_DAY = rf"(?:{_SERIAL}|\d{{8}}|\w+(?:[-/., ]+\w+){{2,3}}|.*日)(?:{_MIDNIGHT})?"
 # Other dates, such as that of an account's creation, have other names.
 _HEADING = r"(?:(?:post|posted|tweet|created)_)?(?:%s)(?:_posted|_created|_utc)?"
 
@@ -36,6 +38,10 @@ def with_whole_times(table: Table, may_search: bool) -> Table:
         return table
     days, clocks = table.column(day), table.column(clock)
     dates = pc.replace_substring_regex(days.text(), f"{_MIDNIGHT}$", "")
+    if matches(dates, _SERIAL)[~is_missing(days)].all():
+        numbers = pc.if_else(is_missing(days), None, dates).cast(pa.int32())
+        since_1970 = pc.subtract(numbers, DAY_NUMBER_OF_1970).cast(pa.int32())
+        dates = since_1970.cast(pa.date32()).cast(dates.type)
     whole = pc.binary_join_element_wise(dates, clocks.text(), pa.scalar(" ", dates.type))
     whole = pc.if_else(is_missing(days) | is_missing(clocks), "", whole)
     return table.taking(date=day, time=clock).with_cells("time", whole)

@@ -19,6 +19,10 @@ _CELLS_SAMPLED = 1000
 # 1,234 and 1.234 could be a thousand or one. 0,125 and 1234,567 could not.
 _COULD_BE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}[%s][0-9]{3}"
 _THOUSANDS_MARKS = (",", r"\.", r"[ '\x{2019}\x{a0}\x{202f}]")
+_THOUSANDS_AND_DECIMAL_MARKS = [
+    (mark, point) for mark in _THOUSANDS_MARKS for point in ".," if point not in mark
+]
+_GROUPED = r"[1-9][0-9]{0,2}(?:%s[0-9]{3})+"
 # A spreadsheet saves true and false in its user's language.
 _TRUTHS = {
     **dict.fromkeys(("false", "no", "falsch", "faux", "falso", "onwaar"), "0"),
@@ -39,7 +43,7 @@ def numbers(column: Column, *, optional: bool = False) -> Floats:
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
         cells = column.cells.cast(pa.float64(), safe=False)
     else:
-        cells = _from_text(column)
+        cells = _from_text(_ungrouped_decimals(column))
     values = cells.to_numpy(zero_copy_only=False)
     if not optional:
         column.refuse(np.isnan(values), "{name} is missing")
@@ -62,10 +66,26 @@ def _ungrouped(column: Column) -> Column:
         return column
     for mark in _THOUSANDS_MARKS:
         marked = text.filter(pc.match_substring_regex(text, mark))
-        is_grouped = matches(marked, rf"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+")
+        is_grouped = matches(marked, _GROUPED % mark)
         could_be_decimal = matches(marked, r"[0-9]+[.,]000")
         if is_grouped.all() and not could_be_decimal.all():
             return replace(column, cells=pc.replace_substring_regex(text, mark, ""))
+    return column
+
+
+def _ungrouped_decimals(column: Column) -> Column:
+    """1,234.5 and 1.234,5 show which mark groups the column's thousands, and which is decimal."""
+    if only_bytes(text := column.text(), "-", "9"):
+        return column
+    for mark, point in _THOUSANDS_AND_DECIMAL_MARKS:
+        marked = text.filter(pc.match_substring_regex(text, mark))
+        whole, fraction = "-?" + _GROUPED % mark, rf"[{point}][0-9]+"
+        if (
+            matches(marked, whole + fraction).any()
+            and matches(marked, f"{whole}(?:{fraction})?").all()
+        ):
+            plain = pc.replace_substring(pc.replace_substring_regex(text, mark, ""), point, ".")
+            return replace(column, cells=plain, points_may_group=False)
     return column
 
 
