@@ -11,6 +11,7 @@ from ..errors import require_choice, unknown_name
 from ..metrics import METRICS
 from ..results.comparison import Board, comparable_groups, rank, setting
 from ..results.naming import (
+    age,
     data_name,
     data_version,
     dataset_label,
@@ -54,7 +55,7 @@ class Column:
     @cached_property
     def newest(self) -> dict[str, Result]:
         """Of each model's versions, the one that a sweep follows."""
-        by_age = sorted(self.results.values(), key=lambda result: result.created)
+        by_age = sorted(self.results.values(), key=age)
         return {model_label(result, by_age): result for result in by_age}
 
     @property

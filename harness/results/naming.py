@@ -108,7 +108,12 @@ def model_label(result: Result, among: Sequence[Result] = ()) -> str:
 def distinct_labels(results: Sequence[Result]) -> list[str]:
     """Versions of one model are numbered from the oldest."""
     labels = [model_label(result, results) for result in results]
-    return numbered(labels, sorted(range(len(results)), key=lambda index: results[index].created))
+    return numbered(labels, sorted(range(len(results)), key=lambda index: age(results[index])))
+
+
+def age(result: Result) -> tuple[str, str, list[int], float]:
+    """Sorts the oldest first. Those of one second sort the same whatever order they come in."""
+    return result.created, result.model.digest or "", result.rows.predicted, result.auc
 
 
 def numbered(names: Sequence[str], order: Iterable[int]) -> list[str]:

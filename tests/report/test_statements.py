@@ -8,6 +8,7 @@ import pytest
 import harness
 from harness.metrics import Estimate
 from harness.report import charts
+from harness.report.layout import arrange
 from harness.report.wording import audit_findings
 
 from ..helpers import evaluate
@@ -107,6 +108,16 @@ def test_a_score_axis_has_at_least_three_ticks(low, high):
     (axes,) = charts.intervals("MCC", {"m": Estimate((low + high) / 2, low, high)}, 0).axes
     left, right = axes.get_xlim()
     assert 3 <= sum(left <= tick <= right for tick in axes.get_xticks()) <= 6
+
+
+def test_versions_of_one_second_keep_their_numbers_in_every_table(template):
+    versions = [made_up(template, "m", right=right) for right in (0.5, 0.9)]
+    numbered = []
+    for results in versions, versions[::-1]:
+        ((column, board),) = arrange(results, "mcc", None).boards.items()
+        numbered.append({label: result.mcc for label, result in column.results.items()})
+        numbered.append({entry.label: entry.result.mcc for entry in board.entries})
+    assert numbered == numbered[:1] * 4
 
 
 def test_the_page_says_once_that_numbers_are_rounded_separately(template, no_figures):
