@@ -22,10 +22,19 @@ def dataset_to_draw(data: Data, results: Sequence[Result]) -> Dataset | None:
     """Only `data` or the built-in simulation, so that a page passes on nobody's data unasked."""
     if data is None:
         return load(None) if any(result.data.name == DEFAULT_NAME for result in results) else None
-    dataset = load(data)
-    if not any(_measured_on(result, dataset) for result in results):
-        raise InputError(f"none of these results was measured on {dataset.name}")
-    return dataset
+    # A table must be read as it was for the evaluation, and the results may differ in that.
+    readings = [(tuple(result.spec.columns.items()), result.spec.dates) for result in results]
+    name, refusals = None, []
+    for columns, dates in dict.fromkeys([*readings, ((), None)]):
+        try:
+            dataset = load(data, columns=dict(columns), dates=dates)
+        except InputError as error:
+            refusals.append(error)
+            continue
+        if any(_measured_on(result, dataset) for result in results):
+            return dataset
+        name = dataset.name
+    raise InputError(f"none of these results was measured on {name}") if name else refusals[0]
 
 
 def _measured_on(result: Result, dataset: Dataset) -> bool:

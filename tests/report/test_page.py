@@ -14,6 +14,7 @@ import pytest
 import harness
 from harness.data.dataset import build_dataset
 from harness.report.paper import Failure
+from harness.report.portraits import dataset_to_draw, example_figures
 
 from ..helpers import evaluate, plugin, run
 from .made_up import csv_rows, made_up, paper, store
@@ -187,6 +188,24 @@ def test_training_curves_and_cascades_are_drawn(small):
     drawn = re.findall(r'<svg role="img" aria-label="(\w+)', text)
     assert {"Training", "Precision", "ROC", "Calibration", "Typical", "Confidently"} <= set(drawn)
     assert "<img" not in text and "cascade &lt;img src=x" in text
+
+
+def test_cascades_are_drawn_from_a_table_that_needed_its_columns_named(small_zip):
+    rows = [
+        f"{c}_{n},{f'{c}_0' if n else ''},{n},{'ab'[c % 2]}"
+        for c in range(20)
+        for n in range(c + 2)
+    ]
+    Path("posts.csv").write_text("\n".join(["w,x,y,z", *rows]))
+    columns = {"post": "w", "parent": "x", "time": "y", "label": "z"}
+    results = [
+        *evaluate("prior", small_zip, debug=True),
+        *evaluate("prior", "posts.csv", columns=columns, debug=True),
+    ]
+    for result, data in zip(results, (small_zip, "posts.csv"), strict=True):
+        assert example_figures(result, dataset_to_draw(data, results))
+    with pytest.raises(harness.InputError, match="none of these results was measured on"):
+        dataset_to_draw(small_zip, results[1:])
 
 
 def test_a_command_on_the_page_reproduces_its_result(cli, small_zip, no_figures):
