@@ -7,8 +7,9 @@ import io
 import logging
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from os.path import commonprefix
 from typing import Any
 
 import matplotlib as mpl
@@ -32,15 +33,11 @@ _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^vP"
 _GREY = "#8a8f98"
 # In inches.
-_WIDTH, _PLOT_HEIGHT, _LEFT, _BELOW, _EDGE, _LINE, _DIGIT = (
-    3.3,
-    1.75,
-    0.56,
-    0.42,
-    0.12,
-    0.165,
-    0.075,
-)
+_WIDTH, _PLOT_HEIGHT = 3.3, 1.75
+_LEFT, _BELOW, _EDGE = 0.56, 0.42, 0.12
+_LINE, _DIGIT = 0.165, 0.075
+# In digits.
+_WIDEST_NAME, _WIDEST_LINE = 36, 19
 _OTHER_SCRIPTS = (
     "Noto Sans CJK JP",
     "Droid Sans Fallback",
@@ -101,13 +98,27 @@ def render(name: str, figure: Figure, formats: Sequence[str]) -> dict[str, bytes
     return files
 
 
-def _short(name: str, room: float) -> str:
+def _short(name: str) -> str:
     """Names often differ only at their ends, so the middle goes."""
-    name = short = printable(name)
-    half = min(len(name) // 2, int(room))
-    while text_width(short) > room:
+    short, half = name, min(len(name) // 2, _WIDEST_NAME)
+    while text_width(short) > _WIDEST_NAME:
         short, half = f"{name[:half]}…{name[len(name) - half :]}", half - 1
     return short
+
+
+def _short_names(names: Iterable[str]) -> list[str]:
+    """Those that would come out alike show the place where they begin to differ."""
+    whole = list(map(printable, names))
+    shorts = list(map(_short, whole))
+    distinct = []
+    for name, short in zip(whole, shorts, strict=True):
+        alike = [other for other, its in zip(whole, shorts, strict=True) if its == short]
+        if rivals := [other for other in alike if other != name]:
+            place = max(len(commonprefix([name, other])) for other in rivals)
+            start, end = max(place - 12, 4), place + 6
+            short = _short(f"{name[:4]}…{name[start:end]}{'…' * (end < len(name))}")
+        distinct.append(short)
+    return distinct
 
 
 def _look(number: int, marked: bool = True) -> dict[str, Any]:
@@ -130,7 +141,7 @@ def _axes(height: float, left: float = _LEFT, below: float = _BELOW) -> Axes:
 
 def _plot(labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]]) -> Axes:
     """Axes above a legend."""
-    names = [_short(name, 36) for name in looks]
+    names = _short_names(looks)
     columns = 2 if max(map(text_width, names), default=0) <= 15 else 1
     axes = _axes(_PLOT_HEIGHT, below=_BELOW + 0.06 + _LINE * -(-len(names) // columns))
     axes.set(xlabel=labels[0], ylabel=labels[1])
@@ -158,12 +169,15 @@ def _figure(axes: Axes) -> Figure:
     return figure
 
 
+def _wrapped(name: str) -> list[str]:
+    """textwrap counts letters, of which a line holds fewer if they are wide."""
+    letters = _WIDEST_LINE * len(name) / max(text_width(name), len(name), 1)
+    return textwrap.wrap(name, max(int(letters), 1)) or [""]
+
+
 def _rows(names: Sequence[str], label: str, zero: float) -> Axes:
     """Axes with a named row each, and a line at `zero`."""
-    wrapped = [
-        [_short(line, 20) for line in textwrap.wrap(_short(name, 36), 19)[:3] or [""]]
-        for name in names
-    ]
+    wrapped = list(map(_wrapped, _short_names(names)))
     widest = max(text_width(line) for lines in wrapped for line in lines)
     row = 0.1 + 0.12 * max(map(len, wrapped))
     axes = _axes(row * (len(names) + 0.4), left=0.18 + _DIGIT * widest)

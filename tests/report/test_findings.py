@@ -83,6 +83,22 @@ def test_a_sweep_is_drawn_with_intervals_on_an_honest_scale(template):
     assert bars == [steps[0].mcc_interval] * 4
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "gcn (dropout=0.5, epochs=200, hidden={}, learning_rate=0.01, layers={}, patience=20)",
+        "微博谣言检测的第{}{}个版本很长的名字",
+        "iiiiiiiiiii lllllllllll iiiiiiiiiii lllllllllll {}{}",
+    ],
+)
+def test_long_names_stay_distinct_in_a_chart(pattern):
+    names = [pattern.format(*values) for values in ("11", "12", "21")]
+    (axes,) = charts.spread("MCC", dict.fromkeys(names, (0.5,))).axes
+    (legend,) = charts.curves(("x", "y"), dict.fromkeys(names, ([0, 1], [0, 1]))).legends
+    for labels in axes.get_yticklabels(), legend.get_texts():
+        assert len({label.get_text() for label in labels}) == 3
+
+
 def test_one_model_has_no_empty_comparison(template):
     tables = contents(made_up(template, "m")).tables
     assert not [table for table in tables if "p" in table.header or not table.rows]
