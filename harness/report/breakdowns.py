@@ -46,11 +46,15 @@ def roc_curves(result: Result) -> Curves:
 
 
 def precision_recall_curves(result: Result) -> Curves:
-    """Each ends at a recall of 1 and the class's share, which is the precision of guessing."""
+    """Steps, which end at a recall of 1 and the class's share: the precision of guessing.
+
+    A straight line between two thresholds would claim a precision that no threshold has.
+    """
     curves = {}
     for name, members, probabilities in _each_class(result):
         hits, false_alarms = _flagged(members, probabilities)
-        curves[name] = hits / hits[-1], hits / (hits + false_alarms)
+        recall, precision = hits / hits[-1], hits / (hits + false_alarms)
+        curves[name] = np.r_[0, recall.repeat(2)[:-1]], precision.repeat(2)
     return curves
 
 

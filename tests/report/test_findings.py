@@ -54,12 +54,27 @@ def test_curves_are_scikit_learns(template):
     members, given = result.predictions.labels == 1, result.predictions.probabilities[:, 1]
     precision, recall, _ = sklearn.precision_recall_curve(members, given)
     false_rate, true_rate, _ = sklearn.roc_curve(members, given, drop_intermediate=False)
+    steps = np.array(breakdowns.precision_recall_curves(result)[result.classes[1]])
     for ours, theirs in (
-        (breakdowns.precision_recall_curves, (recall, precision)),
-        (breakdowns.roc_curves, (false_rate, true_rate)),
+        (steps[:, 1::2], (recall, precision)),
+        (breakdowns.roc_curves(result)[result.classes[1]], (false_rate, true_rate)),
     ):
-        points = set(zip(*ours(result)[result.classes[1]], strict=True))
+        points = set(zip(*ours, strict=True))
         assert len(points) > 80 and points <= set(zip(*theirs, strict=True))
+
+
+def test_tied_probabilities_give_curves_with_scikit_learns_areas(template):
+    stored = made_up(template, "m", right=0.6).model_dump()
+    stored["rows"]["probabilities"] = np.eye(3)[stored["rows"]["predicted"]].tolist()
+    result = harness.Result(**stored)
+    members, given = result.predictions.labels == 1, result.predictions.probabilities[:, 1]
+    for curves, area in (
+        (breakdowns.precision_recall_curves, sklearn.average_precision_score),
+        (breakdowns.roc_curves, sklearn.roc_auc_score),
+    ):
+        assert sklearn.auc(*curves(result)[result.classes[1]]) == pytest.approx(
+            area(members, given)
+        )
 
 
 def test_calibration_keeps_a_few_confident_predictions_apart(template):
