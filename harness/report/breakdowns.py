@@ -77,7 +77,8 @@ def training_curves(result: Result) -> dict[str, list[Floats]]:
     curves = defaultdict(list)
     for fold in (fold for fold in result.folds if fold.repeat == 0):
         for name, points in fold.curves.items():
-            curves[name].append(np.array(points, float))
+            if np.isfinite(values := np.array(points, float)).any():
+                curves[name].append(values)
     return dict(curves)
 
 

@@ -9,6 +9,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from math import ceil
 from os.path import commonprefix
 from typing import Any
 
@@ -129,8 +130,8 @@ def _look(number: int, marked: bool = True) -> dict[str, Any]:
     }
 
 
-def _axes(height: float, left: float = _LEFT, below: float = _BELOW) -> Axes:
-    total = below + height + _EDGE
+def _axes(height: float, left: float = _LEFT, below: float = _BELOW, above: float = _EDGE) -> Axes:
+    total = below + height + above
     figure = Figure(figsize=(_WIDTH, total))
     box = left / _WIDTH, below / total, (_WIDTH - left - 1.5 * _EDGE) / _WIDTH, height / total
     axes = figure.add_axes(box)
@@ -139,11 +140,14 @@ def _axes(height: float, left: float = _LEFT, below: float = _BELOW) -> Axes:
     return axes
 
 
-def _plot(labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]]) -> Axes:
+def _plot(
+    labels: tuple[str, str], looks: Mapping[str, Mapping[str, Any]], above: float = _EDGE
+) -> Axes:
     """Axes above a legend."""
     names = _short_names(looks)
     columns = 2 if max(map(text_width, names), default=0) <= 15 else 1
-    axes = _axes(_PLOT_HEIGHT, below=_BELOW + 0.06 + _LINE * -(-len(names) // columns))
+    below = _BELOW + 0.06 + _LINE * ceil(len(names) / columns)
+    axes = _axes(_PLOT_HEIGHT, below=below, above=above)
     axes.set(xlabel=labels[0], ylabel=labels[1])
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], min_n_ticks=4))
     # A name that starts with an underscore would be left out, so names are set afterwards.
@@ -280,7 +284,9 @@ def calibration(points: Mapping[str, tuple[Floats, Floats, Floats]]) -> Figure:
 def training(lines: Mapping[str, Sequence[Floats]]) -> Figure:
     """One thin line per fold."""
     looks = {name: _look(number, marked=False) for number, name in enumerate(lines)}
-    axes = _plot(("Epoch", ""), looks)
+    # A plugin may log numbers of any size, so their power of ten goes above the axis.
+    axes = _plot(("Epoch", ""), looks, above=_EDGE + _LINE / 2)
+    axes.ticklabel_format(axis="y", scilimits=(-2, 4))
     for folds, look in zip(lines.values(), looks.values(), strict=True):
         paths = [np.column_stack([np.arange(1, len(fold) + 1), fold]) for fold in folds]
         axes.add_collection(

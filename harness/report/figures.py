@@ -195,14 +195,16 @@ def of_model(entry: Entry, on: str, rank: int) -> list[Figure]:
     is_constant = len(np.unique(result.predictions.probabilities[:, 0])) <= len(result.folds)
     figures = [] if is_constant and result.collapsed else of_probabilities
     if curves := breakdowns.training_curves(result):
+        first = dict(list(curves.items())[:MOST_CURVES])
         figures.append(
             Figure(
                 "training",
                 f"Training of {about}",
                 "What the model logged at each pass over its training data, a line per fold. A "
-                "validation loss that rises while the training loss falls is overfitting.",
+                "validation loss that rises while the training loss falls is overfitting."
+                + _leading(MOST_CURVES, len(curves), "curves logged first"),
                 priority,
-                lambda charts: charts.training(curves),
+                lambda charts: charts.training(first),
             )
         )
     return figures

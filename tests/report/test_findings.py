@@ -114,6 +114,25 @@ def test_long_names_stay_distinct_in_a_chart(pattern):
         assert len({label.get_text() for label in labels}) == 3
 
 
+@pytest.mark.parametrize("losses", [(0.000251, 0.000253), (0.02511, 0.02513), (-2e7, 5e6)])
+def test_training_curves_of_any_size_have_whole_labels(losses):
+    with charts.style():
+        figure = charts.training({"loss": [np.array(losses)]})
+        figure.draw_without_rendering()
+        (axes,) = figure.axes
+        box = axes.yaxis.get_tightbbox()
+    assert box.x0 >= 0 and box.y1 <= figure.bbox.y1
+
+
+def test_training_shows_seven_curves_that_hold_a_number(template):
+    stored = made_up(template, "m").model_dump()
+    stored["folds"][0]["curves"] = {"lost": [np.nan]} | {f"c{n}": [1, n] for n in range(9)}
+    *_, figure = contents(harness.Result(**stored)).datasets[0].models[0].figures
+    (legend,) = figure.draw(charts).legends
+    assert [text.get_text() for text in legend.get_texts()] == [f"c{n}" for n in range(7)]
+    assert "Only the 7 curves logged first" in figure.explanation
+
+
 def test_one_model_has_no_empty_comparison(template):
     tables = contents(made_up(template, "m")).tables
     assert not [table for table in tables if "p" in table.header or not table.rows]
