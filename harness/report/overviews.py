@@ -220,7 +220,8 @@ def _data_fingerprints(name: str, result: Result) -> Iterator[tuple[str, str, st
     """Kind, name and fingerprint: of the cascades alone, and then with the features taken."""
     for kind, record in ("Data", result.data), ("Test data", result.test_data):
         if record:
-            yield kind, f"{name} ({shareable(record.name)})", record.bare_fingerprint
+            source = shareable(record.name)
+            yield kind, name if name == source else f"{name} ({source})", record.bare_fingerprint
             if record.fingerprint != record.bare_fingerprint:
                 features = _features_in_words(result.spec.features) or "its features"
                 yield kind, f"{name} with {features}", record.fingerprint

@@ -28,7 +28,18 @@ class Score:
         return f"{self.value}{self.mark} {self.interval}"
 
 
-Cell = str | int | Score
+@dataclass(frozen=True)
+class Rounded:
+    """A number without an interval."""
+
+    exact: float
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | int | Score | Rounded
 Measure = Callable[[str], float]
 
 
@@ -134,13 +145,19 @@ def as_markdown(table: Table) -> str:
     return f"Table: {markdown_text(table.caption)}\n\n{markdown_grid(table)}"
 
 
+def _in_full(cell: Cell) -> str | float:
+    if isinstance(cell, Score):
+        return cell.estimate.value
+    return cell.exact if isinstance(cell, Rounded) else cell
+
+
 def as_csv(table: Table) -> str:
     """Numbers in full, with an interval's ends and a mark in columns of their own."""
     columns: list[list[object]] = []
     for place, heading in enumerate(table.header):
         cells = table.column(place)
         scores = [cell if isinstance(cell, Score) else None for cell in cells]
-        columns.append([heading, *(c.estimate.value if isinstance(c, Score) else c for c in cells)])
+        columns.append([heading, *map(_in_full, cells)])
         if any(scores):
             columns.append([f"{heading} low", *(each and each.estimate.low for each in scores)])
             columns.append([f"{heading} high", *(each and each.estimate.high for each in scores)])

@@ -9,7 +9,7 @@ from ..metrics import METRIC_NAMES, SIGNIFICANCE, ClassScores, Difference, Estim
 from ..metrics.uncertainty import fit_freedom
 from ..results.comparison import Board
 from ..results.schema import Result
-from .sheet import Cell, Score
+from .sheet import Cell, Rounded, Score
 
 CLASS_HEADER = ("Class", "Precision [95%]", "Recall [95%]", "F1 [95%]")
 _AMPLE_FIT_FREEDOM = 4
@@ -56,7 +56,7 @@ def gap_cells(gap: Difference) -> list[Cell]:
     cell = Score(
         Estimate(gap.estimate, gap.low, gap.high), figure(gap.estimate), f"[{low}, {high}]"
     )
-    return [cell, f"{p:.3f}" if p >= 0.001 else "<0.001"]
+    return [cell, Rounded(gap.p, f"{p:.3f}" if p >= 0.001 else "<0.001")]
 
 
 def board_notes(board: Board) -> list[str]:

@@ -120,6 +120,14 @@ def test_versions_of_one_second_keep_their_numbers_in_every_table(template):
     assert numbered == numbered[:1] * 4
 
 
+def test_csv_has_every_digit_of_p(template, no_figures):
+    results = [made_up(template, name, "d", right) for name, right in (("a", 1.0), ("b", 0.3))]
+    folder = paper(results)
+    (row,) = csv_rows(folder / "tables/differences-d.csv")
+    assert float(row["p"]) == harness.compare(results).rows()[1]["p"]
+    assert "&lt;0.001</td>" in (folder / "report.html").read_text()
+
+
 def test_the_page_says_once_that_numbers_are_rounded_separately(template, no_figures):
     page = harness.write_report([made_up(template, "a"), made_up(template, "b", right=0.6)])
     assert page.read_text().count("rounded separately") == 1
