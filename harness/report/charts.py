@@ -9,8 +9,8 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from math import ceil
-from os.path import commonprefix
 from typing import Any
 
 import matplotlib as mpl
@@ -115,11 +115,16 @@ def _short_names(names: Iterable[str]) -> list[str]:
     for name, short in zip(whole, shorts, strict=True):
         alike = [other for other, its in zip(whole, shorts, strict=True) if its == short]
         if rivals := [other for other in alike if other != name]:
-            place = max(len(commonprefix([name, other])) for other in rivals)
+            place = max(_first_difference(name, other) for other in rivals)
+            # Room for the parameter's name before that place, and for its value after.
             start, end = max(place - 12, 4), place + 6
             short = _short(f"{name[:4]}…{name[start:end]}{'…' * (end < len(name))}")
         distinct.append(short)
     return distinct
+
+
+def _first_difference(name: str, other: str) -> int:
+    return [ours == theirs for ours, theirs in zip_longest(name, other)].index(False)
 
 
 def _look(number: int, marked: bool = True) -> dict[str, Any]:
