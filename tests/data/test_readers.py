@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.data.accounts import account_numbers, scramble
+from harness.data.readers import wico
 
 from ..helpers import write_files, write_zip
 from .samples import BIG, EDGES, NODES, POSTS, TABLES, TREE, TWITTER, WICO
@@ -314,3 +315,16 @@ def test_simulated_files_equal_the_simulation_and_say_so(small, small_zip):
     assert np.bincount(small.labels).tolist() == [12, 17, 71]
     assert len(small.test_ids) == 50
     assert harness.simulate(150, seed=4).fingerprint != small.fingerprint
+
+
+def test_workers_parse_cascade_folders_as_this_process_does(small_zip, monkeypatch):
+    untidy = WICO | {f"{FIRST}/edges.txt": "11 11\r\n22 11\r\n22 11\r\n"}
+    paths = small_zip, write_zip("untidy.zip", untidy)
+    expected = [(each.digest, each.repairs) for each in map(harness.load, paths)]
+    monkeypatch.setenv("HARNESS_CACHE_DIR", "empty")
+    monkeypatch.setattr(wico, "_BYTES_WORTH_WORKERS", 0)
+    monkeypatch.setattr(wico, "_BYTES_PER_BATCH", 20_000)
+    assert [(each.digest, each.repairs) for each in map(harness.load, paths)] == expected
+    assert expected[1][1] == {"repeated edges merged": 1, "self-loops removed": 1}
+    with pytest.raises(harness.InputError, match=r"edges\.txt, line 1: account 99 is not in"):
+        load(WICO | {f"{FIRST}/edges.txt": "11 99\n"})

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import InputError
 from .. import tables
 from ..accounts import account_number, account_numbers
+from ..bundle import Bundle
 from ..cascade import Cascade, Floats, Integers, build_cascade
 from ..dataset import WICO_CLASSES, Dataset, build_dataset
 from ..limits import MAX_CASCADE_FILE_BYTES, require_within_limits
@@ -27,6 +30,9 @@ _KNOWN_FOLDERS = {name: name for name in (*WICO_CLASSES, TEST_FOLDER)} | dict(
     zip(_WICO_FOLDERS, WICO_CLASSES, strict=True)
 )
 _MAX_EXPONENT = 40
+_BYTES_PER_BATCH = 2**21
+_BYTES_WORTH_WORKERS = 2**25
+"""Less is parsed in about the time that workers take to start."""
 _EDGE_COLUMNS = {
     "follower": ("a", "source", "src", "from"),
     "followed": ("b", "target", "dst", "to"),
@@ -39,6 +45,16 @@ _PUBLISHED_NODES = re.compile(
     rb"%s\n((?:%s,[0-9]{1,15}+,[1-3]?[0-9],[1-3]?[0-9]\n)++)" % (NODES_HEADER.encode(), _ID)
 )
 _PUBLISHED_EDGES = re.compile(rb"(?:%s %s\n)*+" % (_ID, _ID))
+
+
+class _Files(NamedTuple):
+    """The names and the contents of one cascade's two files."""
+
+    folder: str
+    nodes: str
+    edges: str
+    node_data: bytes
+    edge_data: bytes
 
 
 def recognises(source: Source) -> bool:
@@ -56,13 +72,13 @@ def read(source: Source, reading: Reading) -> Dataset:
     folders = _cascade_folders(source)
     classes = _classes(source, {folder.rpartition("/")[0] for folder in folders})
     cascades, labels = {}, {}
-    repairs: Counter[str] = Counter()
-    for folder, files in folders.items():
+    built, repairs = _read_cascades(source, folders)
+    for folder, cascade in zip(folders, built, strict=True):
         parent, _, key = folder.rpartition("/")
         if classes[parent] != TEST_FOLDER:
             key = f"{classes[parent]}/{key}"
             labels[key] = classes[parent]
-        cascades[key or source.path.stem] = _read_cascade(source, folder, files, repairs)
+        cascades[key or source.path.stem] = cascade
     simulated = bool(source.named(SIMULATED_MARKER))
     return build_dataset(str(source.path), cascades, labels, repairs, simulated)
 
@@ -106,9 +122,37 @@ def _classes(source: Source, parents: set[str]) -> dict[str, str]:
     return classes
 
 
-def _read_cascade(
-    source: Source, folder: str, files: dict[str, str], repairs: Counter[str]
-) -> Cascade:
+def _read_cascades(
+    source: Source, folders: dict[str, dict[str, str]]
+) -> tuple[list[Cascade], Counter[str]]:
+    """This process reads the files. If they are many, others parse them meanwhile."""
+    batches = _batches(source, folders)
+    if sum(source.sizes.values()) < _BYTES_WORTH_WORKERS:
+        parsed: Iterator[tuple[Bundle, Counter[str]]] = map(_parse_batch, batches)
+    else:
+        from ...running.mapping import map_in_workers
+
+        parsed = map_in_workers(_parse_batch, batches)
+    cascades: list[Cascade] = []
+    repairs: Counter[str] = Counter()
+    for some_cascades, their_repairs in parsed:
+        cascades += some_cascades
+        repairs += their_repairs
+    return cascades, repairs
+
+
+def _batches(source: Source, folders: dict[str, dict[str, str]]) -> Iterator[list[_Files]]:
+    batch, size = [], 0
+    for folder, names in folders.items():
+        batch.append(files := _read_files(source, folder, names))
+        size += len(files.node_data) + len(files.edge_data)
+        if size >= _BYTES_PER_BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _read_files(source: Source, folder: str, files: dict[str, str]) -> _Files:
     if "edges.csv" in files:
         # As Gephi exports it.
         files = {"edges.txt": files["edges.csv"]} | files
@@ -118,6 +162,16 @@ def _read_cascade(
     nodes, edges = files["nodes.csv"], files["edges.txt"]
     node_data = source.read(nodes, MAX_CASCADE_FILE_BYTES)
     edge_data = source.read(edges, MAX_CASCADE_FILE_BYTES)
+    return _Files(folder, nodes, edges, node_data, edge_data)
+
+
+def _parse_batch(batch: list[_Files]) -> tuple[Bundle, Counter[str]]:
+    repairs: Counter[str] = Counter()
+    return Bundle(_parse(files, repairs) for files in batch), repairs
+
+
+def _parse(files: _Files, repairs: Counter[str]) -> Cascade:
+    folder, nodes, edges, node_data, edge_data = files
     accounts, values = _published_nodes(node_data) or _any_nodes(nodes, node_data)
     require_within_limits(nodes, nodes=len(accounts))
     follows = _published_edges(edge_data, accounts)
