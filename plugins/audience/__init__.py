@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +87,7 @@ def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
 @harness.hookimpl
 def save(state: Any) -> dict[str, Any]:
     model, fallback = state
-    return {"model": model and asdict(model), "fallback": fallback}
+    return {"model": model and model.save(), "fallback": fallback}
 
 
 @harness.hookimpl

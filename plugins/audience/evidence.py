@@ -13,7 +13,6 @@ _HALF_TRUST = 2
 # An account that joins with this post counts half as much, among the early ones, as the author.
 _HALF_EARLY = 5
 _LANDMARKS_AT_ONCE = 32
-_CASCADES_AT_ONCE = 4096
 
 
 def history(overlap: Overlap, one_hot_labels: np.ndarray, usual: np.ndarray) -> np.ndarray:
@@ -49,27 +48,42 @@ def history(overlap: Overlap, one_hot_labels: np.ndarray, usual: np.ndarray) -> 
 
 
 @dataclass(frozen=True)
+class FirstStep:
+    """Where one random step along shared accounts leads from the training cascades."""
+
+    to_landmarks: sparse.csc_array
+    """By training cascade and landmark, the chance of that step. Most are 0."""
+    visits: np.ndarray
+    """By training cascade, the chance to arrive there from any."""
+
+    @classmethod
+    def of(cls, training: Overlap, landmarks: np.ndarray) -> Self:
+        step, cascades_of = _step(training), training.cascades_of
+        return cls((step @ cascades_of[:, landmarks]).tocsc(), step.mean(axis=0) @ cascades_of)
+
+
+@dataclass(frozen=True)
 class Communities:
     """Places a cascade by where two random steps along shared accounts take it. Uses no label.
 
     Two audiences from one community often share nobody, but they reach the same other cascades.
     """
 
-    one_step: np.ndarray
+    one_step: sparse.csc_array
     usual: np.ndarray
 
     @classmethod
-    def fit(cls, training: Overlap, landmarks: np.ndarray) -> Self:
-        step = _step(training)
-        to_landmarks = training.cascades_of[:, landmarks]
-        one_step = np.zeros((training.size, len(landmarks)), np.float32)
-        # A few cascades at a time, because the sparse product is larger than the dense one.
-        for start in range(0, training.size, _CASCADES_AT_ONCE):
-            some = slice(start, start + _CASCADES_AT_ONCE)
-            one_step[some] = (step[some] @ to_landmarks).toarray()
-        usual = step.mean(axis=0) @ training.cascades_of @ one_step
+    def fit(cls, step: FirstStep) -> Self:
+        usual = step.visits @ step.to_landmarks.toarray(order="C")
         # The floor keeps a landmark that hardly anyone reaches from dominating those who do.
-        return cls(one_step, usual + 0.02 / training.size)
+        return cls(step.to_landmarks, usual + 0.02 / len(step.visits))
+
+    def save(self) -> dict[str, np.ndarray]:
+        return {"one_step": self.one_step.toarray(order="C"), "usual": self.usual}
+
+    @classmethod
+    def load(cls, saved: dict[str, np.ndarray]) -> Self:
+        return cls(sparse.csc_array(saved["one_step"]), saved["usual"])
 
     def place(self, overlap: Overlap) -> np.ndarray:
         """How much likelier than usual the walk ends at each landmark, on a log scale.
@@ -81,7 +95,7 @@ class Communities:
         # A few landmarks at a time, because the intermediate has a row per account.
         for start in range(0, len(self.usual), _LANDMARKS_AT_ONCE):
             some = slice(start, start + _LANDMARKS_AT_ONCE)
-            reached = step @ (overlap.cascades_of @ self.one_step[:, some])
+            reached = step @ (overlap.cascades_of @ self.one_step[:, some].toarray(order="C"))
             lift[:, some] = np.log1p(reached / self.usual[some])
         lift /= np.sqrt(np.einsum("ij,ij->i", lift, lift) + 1)[:, None]
         return lift

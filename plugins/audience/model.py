@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from harness.tabular import KERNEL_ROWS, BoostedTrees, Columns, KernelLogistic, Standardiser
 
-from .evidence import Communities, history
+from .evidence import Communities, FirstStep, history
 from .overlap import Overlap, Roster
 
 if TYPE_CHECKING:
@@ -47,13 +47,15 @@ class Encoder:
         labels = np.eye(class_count)[train.labels]
         spread = overlap.members @ labels + 1
         usual = spread / spread.sum()
-        columns = summaries = histories = communities = None
+        first_step = None
         if params.communities:
             landmarks = np.random.default_rng(seed).permutation(len(train))[: params.landmarks]
-            communities = Communities.fit(overlap, landmarks)
+            first_step = FirstStep.of(overlap, landmarks)
 
+        # The whole overlap is the largest thing in a fit, and is let go as soon as can be.
         items, overlap = train.items[:KERNEL_ROWS], overlap.first(KERNEL_ROWS)
-        history_table = summary_table = None
+        communities = Communities.fit(first_step) if first_step else None
+        history_table = histories = columns = summary_table = summaries = None
         if params.history:
             history_table = history(overlap, labels, usual)
             histories = Standardiser.fit(history_table)
@@ -74,7 +76,7 @@ class Encoder:
             saved["columns"] and Columns(**saved["columns"]),
             saved["summaries"] and Standardiser(**saved["summaries"]),
             saved["history"] and Standardiser(**saved["history"]),
-            saved["communities"] and Communities(**saved["communities"]),
+            saved["communities"] and Communities.load(saved["communities"]),
         )
 
     def rows(self, items: Sequence[Item], overlap: Overlap) -> np.ndarray:
@@ -118,6 +120,12 @@ class AudienceModel:
             seed=seed,
         )
         return cls(roster, encoder, classifier)
+
+    def save(self) -> dict[str, Any]:
+        saved = asdict(self)
+        if self.encoder.communities:
+            saved["encoder"]["communities"] = self.encoder.communities.save()
+        return saved
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> Self:

@@ -64,6 +64,7 @@ class Overlap:
         self.size = len(audiences)
         self.members = np.bincount(cascade, minlength=self.size).clip(min=1)
         account, appearances = roster.look_up(keys)
+        del keys
         if groups is not None:
             group = np.unique(groups, return_inverse=True)[1]
             in_group = _numbered(group[cascade] * len(roster.keys) + account)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from harness_plugins.audience.evidence import Communities, history
+from harness_plugins.audience.evidence import Communities, FirstStep, history
 from harness_plugins.audience.overlap import Overlap, Roster
 from sklearn.metrics import roc_auc_score
 
@@ -94,7 +94,9 @@ def test_audiences_of_one_community_are_close_without_sharing_an_account():
     ring = [np.array([account, (account + 1) % 4]) for account in range(4)]
     audiences = [*ring, *(accounts + 10 for accounts in ring)]
     roster = Roster.of(audiences)
-    communities = Communities.fit(Overlap(roster, audiences, np.arange(8)), np.arange(8))
+    communities = Communities.fit(
+        FirstStep.of(Overlap(roster, audiences, np.arange(8)), np.arange(8))
+    )
     first, second, foreign, unknown = communities.place(
         Overlap(roster, [np.array([account]) for account in (0, 2, 10, 99)])
     )
