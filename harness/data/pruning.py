@@ -23,10 +23,11 @@ def kept_edges(cascade: Cascade, rule: str) -> Edges:
     follows = cascade.follows
     if rule == "none" or (rule == "spread" and not cascade.has_times):
         return np.ascontiguousarray(follows[:, ::-1])
-    follower_time, followed_time = cascade.times[follows].T
+    follower_time, followed_time = cascade.times.take(follows).T
     if rule == "spread":
-        return np.ascontiguousarray(follows[followed_time <= follower_time, ::-1])
-    return follows[follower_time <= followed_time]
+        # Several times as fast as indexing rows by a mask.
+        return follows[:, ::-1].compress(followed_time <= follower_time, axis=0)
+    return follows.compress(follower_time <= followed_time, axis=0)
 
 
 def cut(cascade: Cascade, until: float | None, first: int | None) -> Cascade:

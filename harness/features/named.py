@@ -24,6 +24,9 @@ class Named(NamedTuple):
     values: Values
 
 
+_NO_COLUMNS = Named((), np.empty(0))
+
+
 def column_name(source: str, measure: str) -> str:
     """Model files hold these names, so a name must keep its meaning for good."""
     return f"{source}/{measure}"
@@ -40,6 +43,8 @@ def node_features(cascade: Cascade) -> dict[str, Values]:
 
 
 def cascade_features(cascade: Cascade) -> Named:
+    if not cascade.cascade_features:
+        return _NO_COLUMNS
     rows = {
         _source("cascade", name, values.size): values.ravel()
         for name, values in cascade.cascade_features.items()
