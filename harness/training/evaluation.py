@@ -73,6 +73,7 @@ class Evaluation:
         else:
             self._start_over()
         if unfinished := [fold for fold in experiment.folds if fold.name not in self.outcomes]:
+            _ = experiment.accounts  # Sorting them takes memory that the workers will hold later.
             features = guarded_features(self.run, experiment.ids, experiment.cascades)
             done, total = len(self.outcomes), len(experiment.folds)
             advance = on_fold or self.run.runner.bars.add(self.title, done, total)

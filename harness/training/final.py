@@ -64,6 +64,11 @@ class FinalFit:
         fit = plan_fit(experiment.task, self.fold, batches, save=save, probe=True)
         advance = run.runner.bars.add(run.name, 0, 1)
         started = start_fit(run, fit, *self.features.packed, *more)
+        # A fit takes one core, so what does not need its outcome is done meanwhile.
+        trained_on = [self.cascades[row] for row in self.fold.labelled]
+        accounts = Accounts(self.cascades).of(self.fold.labelled)
+        marks = np.unique(marks_of(trained_on))
+        _ = experiment.dataset.fingerprint
         try:
             outcome = run.finish(started)
         except HarnessError as error:
@@ -71,12 +76,11 @@ class FinalFit:
         features = self.features if experiment.cutoff is None else None
         evidence = find_evidence(results, run, experiment, self.spec, features)
         advance()
-        trained_on = [self.cascades[row] for row in self.fold.labelled]
         return outcome, Labeller(
             experiment.task.classes,
             rule_of(outcome, self.spec.decision, experiment.task, self.fold),
-            Accounts(self.cascades).of(self.fold.labelled),
-            np.unique(marks_of(trained_on)),
+            accounts,
+            marks,
             inputs_of(trained_on[0]),
             evidence,
         )
