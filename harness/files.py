@@ -36,7 +36,7 @@ def diverted(descriptor: int, target: int) -> Iterator[None]:
         os.close(original)
 
 
-def write_atomically(path: Path, *parts: bytes) -> None:
+def write_atomically(path: Path, *parts: bytes | memoryview) -> None:
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     draft = path.parent / f".{secrets.token_hex(8)}.partial"

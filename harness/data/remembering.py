@@ -35,6 +35,6 @@ def recall(key: str) -> Dataset | None:
 
 
 def remember(key: str, dataset: Dataset) -> None:
-    from ..running.packing import pack
+    from ..running.packing import packed_pieces
 
-    cache.write("datasets", key, pack([dataset]), quietly=True)
+    cache.write("datasets", key, *packed_pieces([dataset]), quietly=True)

@@ -54,18 +54,22 @@ def read(section: str, key: str) -> bytes | None:
     return None
 
 
-def write(section: str, key: str, data: bytes, quietly: bool = False) -> None:
+def write(section: str, key: str, *pieces: bytes | memoryview, quietly: bool = False) -> None:
     """`quietly` is for an entry that resuming does not need."""
     path = folder() / section / key
     # If the new entry cannot be written, an older one must not pass for it.
     with suppress(OSError):
         path.unlink()
-    if len(data) > limit():
+    length = sum(map(len, pieces))
+    if length > limit():
         return
-    if len(data) > _SMALL_ENTRY:
-        trim(room=len(data))
+    if length > _SMALL_ENTRY:
+        trim(room=length)
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(piece, checksum)
     try:
-        write_atomically(path, zlib.crc32(data).to_bytes(4), data)
+        write_atomically(path, checksum.to_bytes(4), *pieces)
     except (InputError, OSError) as error:
         if not quietly:
             _warn_once(folder(), str(error).rpartition(": ")[2])

@@ -16,13 +16,19 @@ import numpy as np
 
 _ALIGNMENT = 16
 _FOOTER = 8
+_SMALLEST_VIEW = 2**16
+"""In bytes. A smaller array is quicker to copy."""
 
 
 def pack(items: Sequence[Any]) -> bytes:
-    packed, rest = io.BytesIO(), io.BytesIO()
-    _Packer(rest, packed).dump(items)
-    packed.writelines((rest.getvalue(), packed.tell().to_bytes(_FOOTER)))
-    return packed.getvalue()
+    return b"".join(packed_pieces(items))
+
+
+def packed_pieces(items: Sequence[Any]) -> list[bytes | memoryview]:
+    """What `pack` joins, with views of the large arrays. A file can be written without that copy."""
+    packer = _Packer(rest := io.BytesIO())
+    packer.dump(items)
+    return [*packer.numbers, rest.getvalue(), packer.size.to_bytes(_FOOTER)]
 
 
 def unpack(packed: bytes | mmap) -> list[Any]:
@@ -33,17 +39,22 @@ def unpack(packed: bytes | mmap) -> list[Any]:
 
 
 class _Packer(cloudpickle.Pickler):
-    def __init__(self, file: io.BytesIO, numbers: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self._numbers = numbers
+        self.numbers: list[bytes | memoryview] = []
+        self.size = 0
 
     def reducer_override(self, value: Any) -> Any:
         if type(value) is not np.ndarray or value.dtype.kind not in "biufc":
             return super().reducer_override(value)
-        self._numbers.write(bytes(-self._numbers.tell() % _ALIGNMENT))
-        offset = self._numbers.tell()
+        padding = bytes(-self.size % _ALIGNMENT)
+        offset = self.size + len(padding)
         order: Literal["C", "F"] = "F" if value.flags.fnc else "C"
-        self._numbers.write(value.tobytes(order))
+        if value.nbytes < _SMALLEST_VIEW:
+            self.numbers.append(padding + value.tobytes(order))
+        else:
+            self.numbers += padding, value.ravel(order).view(np.uint8).data
+        self.size = offset + value.nbytes
         # As in a pickle, an array with gaps comes back as a copy that may be written to.
         writable = value.flags.writeable or not value.flags.forc
         return _array, (value.shape, value.dtype, offset, order, writable)

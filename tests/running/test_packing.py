@@ -53,3 +53,11 @@ def test_what_one_job_writes_reaches_no_other(travel):
     writer.values += 1
     (later,) = as_a_job_gets_it(bulk)
     assert [each.values.sum() for each in (earlier, writer, later)] == [0, 3, 0]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_large_arrays_come_back_beside_small_ones(view):
+    items = [np.ones(3, bool), view(np.arange(60_000.0).reshape(-1, 3)), np.arange(5)]
+    for found, item in zip(unpack(pack(items)), items, strict=True):
+        assert np.array_equal(found, item)
+        assert found.flags.aligned
