@@ -4,6 +4,7 @@ Libraries fit them, but what they learn is plain data, and NumPy alone predicts 
 one opens under any version of those libraries, and without the second that importing them takes.
 """
 
+from ..running.spare_core import side_by_side
 from .logistic import KERNEL_ROWS, KernelLogistic
 from .optional import OptionalInputs
 from .selection import Columns
@@ -17,4 +18,13 @@ __all__ = [
     "KernelLogistic",
     "OptionalInputs",
     "Standardiser",
+    "import_fitting_libraries",
+    "side_by_side",
 ]
+
+
+def import_fitting_libraries() -> None:
+    """For fits in two threads, of which one could otherwise meet a half-imported package."""
+    import lightgbm  # noqa: F401
+    import sklearn.kernel_approximation
+    import sklearn.linear_model  # noqa: F401

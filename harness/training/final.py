@@ -61,10 +61,14 @@ class FinalFit:
     ) -> tuple[Outcome, Labeller]:
         """Predicts `batches` of rows, which go on into `more` features."""
         run, experiment = self.run, self.experiment
-        fit = plan_fit(experiment.task, self.fold, batches, save=save, probe=True)
+        # A cluster's other cores may be busy with other people's work.
+        is_spare = run.runner.trainers is run.runner.local and run.runner.local.capacity > 1
+        fit = plan_fit(
+            experiment.task, self.fold, batches, save=save, probe=True, has_spare_core=is_spare
+        )
         advance = run.runner.bars.add(run.name, 0, 1)
         started = start_fit(run, fit, *self.features.packed, *more)
-        # A fit takes one core, so what does not need its outcome is done meanwhile.
+        # What does not need the outcome is done meanwhile.
         trained_on = [self.cascades[row] for row in self.fold.labelled]
         accounts = Accounts(self.cascades).of(self.fold.labelled)
         marks = np.unique(marks_of(trained_on))

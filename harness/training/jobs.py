@@ -15,6 +15,7 @@ from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
 from ..running import watching
 from ..running.packing import pack, unpack
+from ..running.spare_core import spare_core
 from . import leaks
 from .assembly import assemble
 from .model import AnyModel
@@ -44,6 +45,7 @@ class Fit:
     save: bool = False
     probe: bool = False
     """Whether to make sure that a prediction does not depend on its batch."""
+    has_spare_core: bool = False
     first_fit_began: float = field(default_factory=time.time)
 
 
@@ -78,6 +80,11 @@ def featurize(
 
 
 def fit_and_predict(model: AnyModel, fit: Fit, *features: bytes | mmap) -> Outcome:
+    with spare_core(fit.has_spare_core):
+        return _fit_and_predict(model, fit, features)
+
+
+def _fit_and_predict(model: AnyModel, fit: Fit, features: Sequence[bytes | mmap]) -> Outcome:
     began, learner = time.time(), assemble(model)
     # Each job has its own objects, and writes to a copy of any array. So nothing that one fold
     # does to an item reaches the next.

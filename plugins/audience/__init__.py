@@ -9,7 +9,7 @@ import numpy as np
 
 import harness
 from harness.features import Named, sharing_summaries, summary_rows
-from harness.tabular import OptionalInputs
+from harness.tabular import OptionalInputs, import_fitting_libraries, side_by_side
 
 # These speak for this plugin's own code; each child makes its own declarations.
 STATELESS = True
@@ -66,19 +66,30 @@ def fit(
 ) -> Any:
     from .model import AudienceModel
 
-    fallback = params.fallback.fit(train.part(-1), validation.part(-1), classes, seed)
+    def fit_fallback() -> Any:
+        return params.fallback.fit(train.part(-1), validation.part(-1), classes, seed)
+
     if not any(len(item.accounts) for item in train.items):
-        return None, fallback
-    return AudienceModel.fit(train, len(classes), params, seed), fallback
+        return None, fit_fallback()
+    import_fitting_libraries()
+    fallback, model = side_by_side(
+        fit_fallback, lambda: AudienceModel.fit(train, len(classes), params, seed)
+    )
+    return model, fallback
 
 
 @harness.hookimpl
 def predict(state: Any, items: Sequence[Item], params: Params) -> np.ndarray:
     model, fallback = state
-    uninformed = params.fallback.predict(fallback, [item.fallback for item in items])
+
+    def ask_fallback() -> np.ndarray:
+        return params.fallback.predict(fallback, [item.fallback for item in items])
+
     if model is None:
-        return uninformed
-    informed, known_accounts = model.predict(items)
+        return ask_fallback()
+    uninformed, (informed, known_accounts) = side_by_side(
+        ask_fallback, lambda: model.predict(items)
+    )
     # In training, having no known account is itself a clue; among new accounts it is none.
     doubt = 0.25 ** known_accounts[:, None]
     return (1 - doubt) * informed + doubt * uninformed

@@ -9,6 +9,7 @@ from harness_plugins.audience.overlap import Overlap, Roster
 from sklearn.metrics import roc_auc_score
 
 import harness
+from harness.running.spare_core import spare_core
 
 from ..features.by_hand import cascade
 from ..helpers import configured
@@ -165,3 +166,9 @@ def test_audience_draws_on_cascades_beyond_those_that_it_fits_to(monkeypatch):
     cascades = [cascade(10 * (row // 4 * 2 + row % 2) + np.arange(5)) for row in range(100)]
     predict = trained("audience", cascades, labels, 2, fallback="prior")
     assert (predict(cascades[80:]).argmax(axis=1) == labels[80:]).all()
+
+
+def test_a_spare_core_changes_no_prediction(data, models):
+    with spare_core(True):
+        found = trained("audience", data.cascades[:250], data.labels[:250])(data.cascades[250:])
+    assert np.array_equal(found, models["audience"](data.cascades[250:]))
