@@ -25,7 +25,7 @@ def pack(items: Sequence[Any]) -> bytes:
 
 
 def packed_pieces(items: Sequence[Any]) -> list[bytes | memoryview]:
-    """What `pack` joins, with views of the large arrays. A file can be written without that copy."""
+    """What `pack` joins, with views of large arrays. A file can be written without that copy."""
     packer = _Packer(rest := io.BytesIO())
     packer.dump(items)
     return [*packer.numbers, rest.getvalue(), packer.size.to_bytes(_FOOTER)]
