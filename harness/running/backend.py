@@ -1,6 +1,5 @@
 """What every way of running jobs has in common."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -73,7 +72,7 @@ class InThisProcess:
     def submit(self, job: Job) -> Future[Reply]:
         future: Future[Reply] = Future()
         value = job.function(*job.arguments, *job.bulk)
-        future.set_result(Reply(value, {}, libraries.loaded(list(sys.modules)), []))
+        future.set_result(Reply(value, {}, libraries.loaded(), []))
         return future
 
     def close(self) -> None:

@@ -21,7 +21,7 @@ from typing import IO, Any
 
 import psutil
 
-from . import imports, libraries, serving
+from . import libraries, serving
 
 inherited: "Forker | None" = None
 """In a forked worker, its line to the server."""
@@ -66,7 +66,6 @@ def kill(pid: int) -> None:
 def run_server(descriptor: int, module: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the command stops its workers.
     _preload([module])
-    imports.watch()
     for folder in sys.path:
         libraries.owners(folder)
     first = socket.socket(fileno=descriptor)

@@ -43,9 +43,9 @@ def name_and_version(distribution: Distribution) -> tuple[str, str]:
     return metadata["Name"], metadata["Version"]
 
 
-def loaded(modules: Iterable[str]) -> dict[str, str]:
-    """The version of each library that these modules belong to."""
-    tops = {name for name in modules if "." not in name}
+def loaded() -> dict[str, str]:
+    """The version of every library that this process has imported."""
+    tops = {name for name in list(sys.modules) if "." not in name}
     found: dict[str, Distribution] = {}
     for folder in reversed(sys.path):
         known = owners(folder or ".")

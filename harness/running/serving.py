@@ -20,7 +20,7 @@ import cloudpickle
 import psutil
 
 from ..errors import HarnessError, PluginError
-from . import code, imports, libraries, watching
+from . import code, libraries, watching
 from .code import Code
 
 PRELOADABLE = ("numpy", "scipy", "sklearn", "pandas", "networkx", "numba", "lightgbm")
@@ -28,9 +28,8 @@ PRELOADABLE = ("numpy", "scipy", "sklearn", "pandas", "networkx", "numba", "ligh
 
 _replies: IO[bytes] | None = None
 _activities: list[str] = []
-children_code: Code = {}
 children_libraries: dict[str, str] = {}
-"""What the workers of this worker have loaded during the current job."""
+"""What the workers of this worker have loaded."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,6 @@ def in_worker() -> bool:
     return _replies is not None
 
 
-def code_of_job() -> Code:
-    """What this worker and its own workers have imported."""
-    both = dict(code.used)
-    code.merge(both, children_code)
-    return both
-
-
 def is_loading_plugin() -> bool:
     return any(activity.endswith(": loading") for activity in _activities)
 
@@ -93,11 +85,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     gc.set_threshold(100_000)  # A fifth of TensorFlow's import is otherwise spent collecting.
     _keep_from_forks(requests, replies)
     _take_over(pickle.load(requests))
-    imports.watch()
     while True:
-        imports.begin_job()
-        children_code.clear()
-        children_libraries.clear()
         function, arguments, pins = pickle.load(requests)
         code.merge(code.pinned, pins)
         watching.opened.clear()
@@ -106,8 +94,8 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         new = [name for name in list(sys.modules) if name not in inherited]
         preloadable = [name for name in new if name.partition(".")[0] in PRELOADABLE]
         inherited.update(new)
-        loaded = libraries.loaded(imports.of_job()) | children_libraries
-        send(replies, Reply(value, code_of_job(), loaded, preloadable, tuple(watching.opened)))
+        loaded = libraries.loaded() | children_libraries
+        send(replies, Reply(value, code.used, loaded, preloadable, tuple(watching.opened)))
         del value
 
 

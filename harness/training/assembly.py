@@ -91,10 +91,10 @@ class _Process:
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         known = dict(code.pinned)
-        code.merge(known, serving.code_of_job())
+        code.merge(known, code.used)
         reply = self._worker.ask(function, arguments, known)
         watching.opened += reply.opened
-        return Usage(serving.children_code, serving.children_libraries).take(reply)
+        return Usage(code.used, serving.children_libraries).take(reply)
 
 
 @dataclass(frozen=True)

@@ -119,27 +119,6 @@ def test_a_library_imported_in_fit_is_seeded_limited_and_recorded(small):
     assert not result.model.code
 
 
-@pytest.mark.parametrize(
-    "statement",
-    ["from sklearn import base", "import importlib; importlib.import_module('sklearn')"],
-)
-def test_a_result_lists_no_library_that_was_loaded_for_another_plugin(small, statement):
-    paths = [write_plugin(old=IN_FIT, new=statement), write_plugin("plain.py")]
-    listed = {result.plugin: result.versions.keys() for result in evaluate(paths, small, folds=2)}
-    assert listed["model"] - listed["plain"] >= {"scikit-learn", "scipy", "joblib"}
-    assert "numpy" in listed["plain"]
-
-
-def test_bundled_plugins_share_a_worker_but_not_their_lists_of_imports(small):
-    sys.path.insert(0, str(write_files("site", FAKE_TORCH).resolve()))
-    write_files(".", {"helper.py": "import torch"})
-    params = {"trees": 2, "members": [write_plugin(old=IN_FIT, new="import helper")]}
-    results = evaluate(["ensemble", "structure", "prior"], small, folds=2, params=params)
-    listed = {each.plugin: each.versions.keys() & {"torch", "lightgbm"} for each in results}
-    assert listed == {"ensemble": {"torch"}, "structure": {"lightgbm"}, "prior": set()}
-    assert [each.plugin for each in results if "helper" in str(each.model.code)] == ["ensemble"]
-
-
 @pytest.mark.parametrize("together", [False, True])
 def test_plugins_that_need_different_back_ends_both_get_their_own(small, together):
     sys.path.insert(
