@@ -22,7 +22,6 @@ from ..results.schema import (
 )
 from ..running.libraries import versions
 from ..spec import MODEL, Spec
-from ..splits.audit import audit
 from ..splits.experiment import Experiment
 from ..splits.folds import Fold
 from .decision import Rule
@@ -60,7 +59,11 @@ def model_record(run: ModelRunner) -> ModelRecord:
 
 
 def record(
-    experiment: Experiment, spec: Spec, run: ModelRunner, outcomes: Sequence[Outcome]
+    experiment: Experiment,
+    spec: Spec,
+    run: ModelRunner,
+    outcomes: Sequence[Outcome],
+    audited: dict[str, Any],
 ) -> Result:
     """`outcomes` are those of `experiment.folds`."""
     task, folds = experiment.task, experiment.folds
@@ -89,7 +92,7 @@ def record(
         versions=versions(run.usage.libraries.items()),
         scores={name: found for name in METRICS if (found := estimate(predictions, name))},
         classes=list(task.classes),
-        audit=audit(experiment.dataset, experiment),
+        audit=audited,
         cascades=cascades,
         folds=[
             _fold_record(fold, outcome, rule, predictions.take(predictions.fold == number))
