@@ -2,13 +2,32 @@
 
 import os
 import platform
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..files import diverted
 from ..running.seeding import leave_tensorflow_alone
+from ..running.serving import in_worker
 
 __all__ = ["keras", "tf"]
+
+# Keras imports these if it can, for audio, plots and wrappers. They take a third of its time.
+_KERAS_EXTRAS = ("scipy.signal", "matplotlib", "sklearn")
+
+
+@contextmanager
+def _without_extras() -> Iterator[None]:
+    """Only in a worker, so that a notebook's Keras stays whole."""
+    hidden = [name for name in _KERAS_EXTRAS if in_worker() and name not in sys.modules]
+    # None makes an import fail, as if the module were not installed.
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 leave_tensorflow_alone()
@@ -19,7 +38,7 @@ if platform.machine().lower() in ("x86_64", "amd64"):
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 os.environ["KERAS_BACKEND"] = "tensorflow"
 # TensorFlow's first lines come from C++, before it reads its log level.
-with Path(os.devnull).open("w") as _nowhere, diverted(2, _nowhere.fileno()):
+with Path(os.devnull).open("w") as _nowhere, diverted(2, _nowhere.fileno()), _without_extras():
     import keras
     import tensorflow as tf
 

@@ -24,7 +24,7 @@ from harness.neural.optimizer import DecayingAdam
 from harness.neural.recipe import Plateau
 from harness.neural.runtime import keras
 
-from ..helpers import cascade_of, configured, evaluate, probabilities, softmax
+from ..helpers import cascade_of, configured, evaluate, probabilities, softmax, write_plugin
 from ..plugins.hooks import fit, hooks, predict
 from .golden.weights import seeded_weights
 
@@ -307,3 +307,10 @@ def test_richer_inputs_are_optional(small):
     )
     with pytest.raises(harness.InputError, match="needs friend and follower counts"):
         neural.graph_items([cascade_of(1, [])], neural.GraphInputs(profile=True))
+
+
+def test_what_keras_was_loaded_without_can_still_be_imported(small):
+    code = "import harness.neural.runtime, matplotlib, scipy.signal, sklearn"
+    assert evaluate(write_plugin(old="time.sleep(params.pause)", new=code), small, folds=2)[
+        0
+    ].versions["matplotlib"]
