@@ -1,10 +1,13 @@
 """The sparse steps of a graph network. Each does in one pass what takes TensorFlow several."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.cascade import Edges
 from ..features.compiling import kernel
 from .graphs import Rows, Singles
+
+Flags = NDArray[np.bool_]
 
 
 @kernel()
@@ -29,7 +32,7 @@ def normalised_adjacency(
 def add_product(
     out: Singles, sources: Rows, targets: Rows, weights: Singles, values: Singles
 ) -> None:
-    """out += S @ values, where S has these cells. Swapping sources and targets transposes it."""
+    """out += S @ values, where S has these cells."""
     for cell in range(len(weights)):
         # Unsigned, so that numba need not allow for counting from the end.
         source, target, weight = np.uint32(sources[cell]), np.uint32(targets[cell]), weights[cell]
@@ -39,7 +42,7 @@ def add_product(
 
 @kernel(inline="always")
 def _random_bits(first: np.uint32, offset: int, salt: np.uint32) -> np.uint32:
-    """A hash of a cell's position, so that the backward pass can redraw the same mask."""
+    """A hash of a cell's position. Unlike a generator's draws, many can be computed at once."""
     bits = np.uint32(np.uint32(first + np.uint32(offset)) * np.uint32(0x9E3779B1))
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16)) ^ salt) * np.uint32(0x85EBCA6B))
     return np.uint32(np.uint32(bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
@@ -47,34 +50,34 @@ def _random_bits(first: np.uint32, offset: int, salt: np.uint32) -> np.uint32:
 
 @kernel()
 def activate(
-    out: Singles, values: Singles, bias: Singles, floor: np.float32, rate: float, seed: Rows
+    out: Singles,
+    passed: Flags,
+    values: Singles,
+    bias: Singles,
+    floor: np.float32,
+    rate: float,
+    seed: Rows,
 ) -> None:
-    """out = dropout(max(values + bias, floor))"""
+    """out = dropout(values + bias), and 0 where that sum is at most the floor."""
     threshold, scale = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
     channels, salt = len(bias), np.uint32(seed[1])
     for node in range(len(values)):
         first = np.uint32(seed[0] + node * channels)
         for channel in range(channels):
-            value = max(values[node, channel] + bias[channel], floor) * scale
-            is_kept = _random_bits(first, channel, salt) >= threshold
-            out[node, channel] = value if is_kept else np.float32(0)
+            value = values[node, channel] + bias[channel]
+            is_stopped = (value <= floor) | (_random_bits(first, channel, salt) < threshold)
+            passed[node, channel] = not is_stopped
+            out[node, channel] = np.float32(0) if is_stopped else value * scale
 
 
 @kernel()
-def activate_back(
-    gradient: Singles, values: Singles, bias: Singles, floor: np.float32, rate: float, seed: Rows
-) -> Singles:
+def activate_back(gradient: Singles, passed: Flags, rate: float) -> Singles:
     """Turns the gradient into that of the values, in place, and returns that of the bias."""
-    threshold, scale = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
-    channels, salt, total = len(bias), np.uint32(seed[1]), np.zeros_like(bias)
-    for node in range(len(values)):
-        first = np.uint32(seed[0] + node * channels)
-        for channel in range(channels):
-            is_kept = _random_bits(first, channel, salt) >= threshold
-            is_active = values[node, channel] + bias[channel] > floor
-            passed = gradient[node, channel] * scale
-            gradient[node, channel] = passed = passed if is_kept & is_active else np.float32(0)
-            total[channel] += passed
+    scale, total = np.float32(1 / (1 - rate)), np.zeros(gradient.shape[1], np.float32)
+    for node in range(len(gradient)):
+        for channel in range(len(total)):
+            gradient[node, channel] *= scale * np.float32(passed[node, channel])
+            total[channel] += gradient[node, channel]
     return total
 
 

@@ -73,18 +73,17 @@ def attend(messages: Tensor, node_terms: Tensor, kind_terms: Tensor, *pairs: Ten
     """Each node's mean of its sources' messages, weighted by a softmax. See `attention`."""
 
     def forward(*arrays: Any) -> tuple[Singles, ...]:
-        out = aligned(*arrays[0].shape)
+        out = aligned(arrays[0].shape)
         return out, attention.attend(out, *arrays)
 
     def backward(*arrays: Any) -> tuple[Singles, ...]:
-        out = aligned(*arrays[0].shape)
+        out = aligned(arrays[0].shape)
         return out, *attention.attend_back(out, *arrays)
 
     @tf.custom_gradient
     def weighted_mean(*inputs: Tensor) -> tuple[Tensor, Callable[[Tensor], list[Tensor]]]:
-        out, weights = in_numpy(forward, [*inputs, *pairs], [messages.shape, (None,)])
-        shapes = [each.shape for each in inputs]
-        return out, lambda back: in_numpy(backward, [back, weights, *inputs, *pairs], shapes)
+        out, weights = in_numpy(forward, [*inputs, *pairs], [messages, tf.TensorSpec((None,))])
+        return out, lambda back: in_numpy(backward, [back, weights, *inputs, *pairs], [*inputs])
 
     return weighted_mean(messages, node_terms, kind_terms)
 

@@ -12,6 +12,7 @@ import numpy as np
 from . import kernels
 from .bridge import Tensor, aligned, in_numpy
 from .graphs import Rows, Singles
+from .kernels import Flags
 from .runtime import tf
 
 
@@ -22,6 +23,10 @@ class Sparse(NamedTuple):
     sources: Tensor
     targets: Tensor
     weights: Tensor
+
+    def transposed(self, values: Tensor) -> "Sparse":
+        """The way back to the rows of these values."""
+        return Sparse(tf.shape(values)[0], self.targets, self.sources, self.weights)
 
 
 class Rectified(NamedTuple):
@@ -36,9 +41,9 @@ def product(matrix: Sparse, values: Tensor) -> Tensor:
 
     @tf.custom_gradient
     def differentiable(values: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
-        transposed = Sparse(tf.shape(values)[0], matrix.targets, matrix.sources, matrix.weights)
-        (out,) = in_numpy(_product, [*matrix, values], [(None, values.shape[1])])
-        return out, lambda back: in_numpy(_product, [*transposed, back], [values.shape])[0]
+        (out,) = in_numpy(_product, [values, *matrix], [_as_wide_as(values)])
+        transposed = matrix.transposed(values)
+        return out, lambda back: in_numpy(_product, [back, *transposed], [values])[0]
 
     return differentiable(values)
 
@@ -52,29 +57,33 @@ def activated_product(
     else:
         values, bias, floor = inputs, tf.zeros(inputs.shape[1]), np.float32(-np.inf)
 
-    def forward(values: Singles, bias: Singles, seed: Rows, *cells: Any) -> Singles:
-        active = aligned(*values.shape)
-        kernels.activate(active, values, bias, floor, rate, seed)
-        return _product(*Sparse(*cells), active)
+    def forward(values: Singles, bias: Singles, seed: Rows, *cells: Any) -> tuple[Singles, Flags]:
+        active, passed = aligned(values.shape), aligned(values.shape, np.bool_)
+        kernels.activate(active, passed, values, bias, floor, rate, seed)
+        return _product(active, *cells), passed
 
-    def backward(back: Singles, values: Singles, bias: Singles, seed: Rows, *cells: Any) -> Any:
-        _, sources, targets, weights = cells
-        gradient = _product(len(values), targets, sources, weights, back)
-        return gradient, kernels.activate_back(gradient, values, bias, floor, rate, seed)
+    def backward(back: Singles, passed: Flags, *cells: Any) -> tuple[Singles, Singles]:
+        gradient = _product(back, *cells)
+        return gradient, kernels.activate_back(gradient, passed, rate)
 
     @tf.custom_gradient
     def differentiable(values: Tensor, bias: Tensor) -> tuple[Tensor, Callable[[Tensor], Any]]:
-        arrays = [values, bias, tf.convert_to_tensor(seed), *matrix]
-        (out,) = in_numpy(forward, arrays, [(None, values.shape[1])])
-        return out, lambda back: in_numpy(backward, [back, *arrays], [values.shape, bias.shape])
+        likes = [_as_wide_as(values), tf.TensorSpec(values.shape, tf.bool)]
+        out, passed = in_numpy(forward, [values, bias, tf.convert_to_tensor(seed), *matrix], likes)
+        transposed = matrix.transposed(values)
+        return out, lambda back: in_numpy(backward, [back, passed, *transposed], [values, bias])
 
     return differentiable(values, tf.convert_to_tensor(bias))
 
 
+def _as_wide_as(values: Tensor) -> Any:
+    return tf.TensorSpec((None, values.shape[1]))
+
+
 def _product(
-    height: int, sources: Rows, targets: Rows, weights: Singles, values: Singles
+    values: Singles, height: int, sources: Rows, targets: Rows, weights: Singles
 ) -> Singles:
-    out = aligned(int(height), values.shape[1])
+    out = aligned((int(height), values.shape[1]))
     out.fill(0)
     kernels.add_product(out, sources, targets, weights, values)
     return out
