@@ -77,10 +77,10 @@ def main() -> None:
         ids, times, cascades = SHAPES[shape]
         with tempfile.TemporaryDirectory() as scratch:
             write_posts(path := Path(scratch) / "posts.csv", ids, times, cascades)
-            run = command(sys.executable, "-c", BARE_AND_LOAD, path)
+            run = command(sys.executable, "-c", BARE_AND_LOAD, path, watch_memory=True)
             bare, load = map(float, run.output.split())
             size = path.stat().st_size / 1e6
-            row(ids, times, f"{cascades:,}", size, bare, load, load / bare, run.all_processes_gb)
+            row(ids, times, f"{cascades:,}", size, bare, load, load / bare, run.peak_gb)
 
 
 if __name__ == "__main__":

@@ -21,14 +21,19 @@ CORES = psutil.cpu_count() or 1
 class Measured:
     seconds: float
     output: str
-    largest_process_gb: float
-    all_processes_gb: float
-    """Proportional set size, in which a page that several processes share counts once."""
+    peak_gb: float
+    """Of all processes, with a page that several share counted once. 0 unless it was watched."""
 
 
-def command(*words: object, env: Mapping[str, object] | None = None, cwd: Path = ROOT) -> Measured:
+def command(
+    *words: object,
+    env: Mapping[str, object] | None = None,
+    cwd: Path = ROOT,
+    watch_memory: bool = False,
+) -> Measured:
+    """Watching memory takes processor time from the command, so ratios are measured without."""
     environment = {**os.environ, **{key: str(value) for key, value in (env or {}).items()}}
-    largest = total = 0
+    peak = 0
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = psutil.Popen(
@@ -36,11 +41,10 @@ def command(*words: object, env: Mapping[str, object] | None = None, cwd: Path =
         )
         with ThreadPoolExecutor(1) as pool:
             end = pool.submit(lambda: (process.wait(), time.perf_counter()))
-            while not end.done():
+            while watch_memory and not end.done():
                 with suppress(psutil.Error):
                     sizes = [p.memory_full_info() for p in (process, *process.children(True))]
-                    largest = max(largest, *(size.rss for size in sizes))
-                    total = max(total, sum(size.pss for size in sizes))
+                    peak = max(peak, sum(size.pss for size in sizes))
                 with suppress(TimeoutError):
                     end.result(timeout=0.5)
         code, stop = end.result()
@@ -48,13 +52,14 @@ def command(*words: object, env: Mapping[str, object] | None = None, cwd: Path =
         errors.seek(0)
         if code:
             raise SystemExit(f"{words} failed:\n{errors.read()}")
-        return Measured(stop - start, output.read(), largest / 1e9, total / 1e9)
+        return Measured(stop - start, output.read(), peak / 1e9)
 
 
-def cold(*words: object) -> Measured:
+def cold(*words: object, watch_memory: bool = False) -> Measured:
     """A harness command with an empty cache and no stored results."""
     with tempfile.TemporaryDirectory() as scratch:
-        return command(*HARNESS, *words, env={"HARNESS_CACHE_DIR": scratch}, cwd=Path(scratch))
+        env = {"HARNESS_CACHE_DIR": scratch}
+        return command(*HARNESS, *words, env=env, cwd=Path(scratch), watch_memory=watch_memory)
 
 
 def epoch_on_every_core(*words: object) -> float:

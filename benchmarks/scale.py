@@ -51,8 +51,8 @@ def main() -> None:
                 ("evaluate", "--plugin", "audience", "--parts", first_two_folds(data), "--jobs", 2),
                 ("submit", "--plugin", "gcn", "--set", "epochs=1"),
             ):
-                run = cold(*words, "--data", data)
-                cells.append(f"{run.seconds:.0f} s, {run.all_processes_gb:.1f} GB")
+                run = cold(*words, "--data", data, watch_memory=True)
+                cells.append(f"{run.seconds:.0f} s, {run.peak_gb:.1f} GB")
             row(f"{cascades:,}", *cells)
 
 

@@ -115,7 +115,7 @@ def time_commands(data: Path, exported: Path, sample: int) -> None:
         cold("evaluate", "--plugin", model, "--folds=2", "--set=epochs=1")  # Compiles the kernels.
         ours = cold("evaluate", "--plugin", model, "--data", data, "--json", *flags)
         aucs = json.loads(ours.output)["results"][0]["auc"], float(theirs.output)
-        note = f"{ours.largest_process_gb:.2f} GB; AUCs {aucs}; epochs {probes}"
+        note = f"AUCs {aucs}; epochs {probes}"
         row(
             f"evaluate {model}; the reference on {mode}",
             ours.seconds,
