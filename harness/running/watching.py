@@ -1,16 +1,18 @@
 """Noticing which files and variables a plugin's code opens, itself or through a library.
 
-Python announces what it opens. What compiled code opens goes unseen, but for HDF5 files.
+Python announces what it opens. What compiled code opens goes unseen, but for HDF5 files and
+SQLite databases.
 """
 
 import os
 import site
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from stat import S_ISDIR
 from typing import Any
 
 import wrapt
@@ -21,8 +23,9 @@ from . import code, libraries
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/")
 _LIBRARIES = (sys.prefix + os.sep, sys.base_prefix + os.sep, site.getusersitepackages())
 _CACHES = (user_cache_dir(), "~/.cache", "~/.keras")
-_OWN_BUSINESS = ("<frozen importlib", f"{os.sep}numba{os.sep}", "linecache.py")
-"""Importing, compiling and printing warnings read files, but not on the plugin's behalf."""
+_PICKLES = (".pkl", ".pickle", ".joblib")
+_OWN_BUSINESS = ("<frozen importlib", f"{os.sep}numba{os.sep}", "linecache.py", "csv_logger.py")
+"""Importing, compiling, printing warnings and Keras's log read files, but not for the plugin."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,16 @@ class Opened:
     """read, write or append."""
     size: int = 0
     modified: float = 0
-    """When it was opened for reading."""
+    """When it was opened for reading or appending."""
 
     @property
     def is_download(self) -> bool:
-        """Libraries keep what they download, such as pretrained weights, in the cache folder."""
+        """Libraries keep what they download, such as pretrained weights, in the cache folder.
+
+        A pickle there is more likely a fit's own work, as `joblib.Memory` keeps it.
+        """
+        if self.path.endswith(_PICKLES):
+            return False
         return any(Path(self.path).is_relative_to(Path(each).expanduser()) for each in _CACHES)
 
 
@@ -54,6 +62,8 @@ def watch_files() -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "sqlite3.connect":
+        event, arguments = "open", (arguments[0], None, os.O_RDWR)
     if event != "open" or isinstance(arguments[0], int):
         return
     path, flags = os.path.abspath(os.fsdecode(arguments[0])), arguments[2]  # noqa: PTH100
@@ -62,15 +72,18 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     is_metadata = Path(path).parent.suffix in (".dist-info", ".egg-info")
     if is_metadata or not _packages.isdisjoint(Path(path).parents):
         return
-    if flags & os.O_APPEND:
-        opened.append(Opened(path, "append"))
-    elif flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+    how = "append" if flags & os.O_APPEND else "read"
+    if how == "read" and flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
         opened.append(Opened(path, "write"))
+        return
+    try:
+        status = Path(path).stat()
+    except OSError:
+        if flags & (os.O_APPEND | os.O_RDWR):
+            opened.append(Opened(path, "write"))  # It is about to be created.
     else:
-        with suppress(OSError):
-            if not Path(path).is_dir():
-                status = Path(path).stat()
-                opened.append(Opened(path, "read", status.st_size, status.st_mtime))
+        if not S_ISDIR(status.st_mode):
+            opened.append(Opened(path, how, status.st_size, status.st_mtime))
 
 
 def _watch_hdf5(h5py: Any) -> None:

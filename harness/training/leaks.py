@@ -1,5 +1,6 @@
 """Ways in which a fit could flatter itself although its process is fresh."""
 
+import os
 import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ import numpy as np
 from ..data.cascade import Floats
 from ..errors import PluginError
 from ..files import shareable
-from ..running import watching
+from ..running import cache, watching
 from .state import Fitted, Learner
 
 CHECKPOINT_REMEDY = "keep checkpoints in memory, or in a tempfile.TemporaryDirectory() per fit"
@@ -21,6 +22,8 @@ _SMALLEST_CHECKPOINT = 64
 """In bytes. A counter or a flag holds no labels."""
 _CLOCK_TICK = 0.01
 """File times lag behind the clock by up to this."""
+_LEFT_BY_FITS = "checkpoints"
+"""A section of the cache."""
 PROBES = 32
 _PAIRS = 4
 _SAME_PROBABILITY = 0.01
@@ -35,23 +38,41 @@ def files_of_this_fit(plugin: str, first_fit_began: float, this_fit_began: float
 
     Reading what an earlier fit wrote is refused, since that fit saw this one's test labels.
     """
-    logs = {each.path for each in watching.opened if each.how == "append"}
     written, own = set(), []
+    before_appending: dict[str, watching.Opened] = {}
     for each in watching.opened:
         if each.how == "write":
             written.add(each.path)
-        if each.size < _SMALLEST_CHECKPOINT or each.path in logs or each.is_download:
+        elif each.how == "append":
+            before_appending.setdefault(each.path, each)
+        if each.how != "read" or each.size < _SMALLEST_CHECKPOINT or each.is_download:
             continue
-        if each.path in written or each.modified >= max(
-            this_fit_began - _CLOCK_TICK, first_fit_began
-        ):
+        # Appending makes a file look new, although it keeps what other fits wrote.
+        found = before_appending.get(each.path, each)
+        is_new = found.modified >= max(this_fit_began - _CLOCK_TICK, first_fit_began)
+        if each.path in written or is_new or not found.size:
             own.append(each.path)
-        elif each.modified >= first_fit_began or _has_changed(each):
+        elif found.modified >= first_fit_began or _has_changed(found):
             raise PluginError(
                 f"plugin {plugin} read {shareable(each.path)}, which changes from fit to fit, so "
                 f"one fold could learn from another's test cascades; {CHECKPOINT_REMEDY}"
             )
+        elif cache.read(_LEFT_BY_FITS, cache.digest(found.path, found.modified)):
+            raise PluginError(
+                f"plugin {plugin} read {shareable(each.path)}, which a fit of an earlier command "
+                f"wrote, so it could have learnt from these test cascades; {CHECKPOINT_REMEDY}. "
+                "If it owes nothing to this data, like a download, run harness cache --clear."
+            )
+    _remember_as_left_by_a_fit(written.union(own))
     return own
+
+
+def _remember_as_left_by_a_fit(paths: set[str]) -> None:
+    """To the next command, a checkpoint would otherwise look like pretrained weights."""
+    for path in paths:
+        with suppress(OSError):
+            key = cache.digest(path, Path(path).stat().st_mtime)
+            cache.write(_LEFT_BY_FITS, key, os.fsencode(path), quietly=True)
 
 
 def _has_changed(opened: watching.Opened) -> bool:

@@ -1,5 +1,6 @@
 """A fresh process is not enough: fits can meet in files, and items in a call of `predict`."""
 
+import shutil
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -41,11 +42,33 @@ def checkpointing(*steps, name="'best.npy'"):
             "os.path.exists({0}) and h5py.File({0}).close()",
             "h5py.File({0}, 'w').close()",
         ),
+        ("print(train.labels, file=open({0}, 'a'), flush=True)", "open({0}).read()"),
+        (
+            "os.path.exists({0}) and open({0}).read()",
+            "print(train.labels, file=open({0}, 'a'), flush=True)",
+        ),
+        ("import sqlite3", "sqlite3.connect({0}).execute(f'create table t{{seed}} (label)')"),
     ],
 )
 def test_reading_an_earlier_fits_checkpoint_is_refused(small, steps):
     with pytest.raises(harness.PluginError, match=r"fold 2: .* read best.npy, which changes from"):
         evaluate(checkpointing(*steps, "time.sleep(0.02)"), small)
+
+
+def test_a_checkpoint_is_still_refused_in_the_next_command(small):
+    trains_once = checkpointing(f"{LOAD} if os.path.exists({{0}}) else {SAVE}")
+    harness.train(trains_once, small)
+    with pytest.raises(harness.PluginError, match=r"best\.npy, which a fit of an earlier command"):
+        evaluate(trains_once, small)
+
+
+def test_the_users_cache_folder_may_hold_downloads_but_no_fits_pickle(small, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    Path(".cache").mkdir()
+    once = "open({0}).read() if os.path.exists({0}) else Path({0}).write_text('0' * 99)"
+    evaluate(checkpointing(once, name="'.cache/vectors.txt'"), small)
+    with pytest.raises(harness.PluginError, match=r"output\.pkl, which changes from"):
+        evaluate(checkpointing(once, "time.sleep(0.02)", name="'.cache/output.pkl'"), small)
 
 
 def test_a_member_and_a_final_fit_are_held_to_that_too(small):
@@ -57,7 +80,8 @@ def test_a_member_and_a_final_fit_are_held_to_that_too(small):
 def test_fits_may_restore_their_own_checkpoints_unless_they_could_swap_them(small):
     evaluate(checkpointing(SAVE, LOAD), small, jobs=1)
     evaluate(checkpointing(SAVE, LOAD, name="f'{seed}.npy'"), small, jobs=2)
-    evaluate(checkpointing(LOAD), small, jobs=2)
+    shutil.copy("best.npy", "pretrained.npy")
+    evaluate(checkpointing(LOAD, name="'pretrained.npy'"), small, jobs=2)
     swapping = checkpointing(SAVE, "open({0}, 'rb').close()", "time.sleep(0.05)")
     Path(swapping).write_text(
         Path(swapping)
