@@ -392,3 +392,18 @@ def test_merged_rows_of_an_ods_file_are_not_read_as_empty():
     write_zip("posts.ods", {"content.xml": '<table:table-cell table:number-rows-spanned="12">'})
     with pytest.raises(harness.InputError, match=r"merged rows.* save it as \.xlsx"):
         harness.load("posts.ods")
+
+
+@pytest.mark.parametrize("word", ["-", "ROOT", "FALSE", "none", '=""'])
+def test_a_word_for_no_parent_does_not_merge_cascades(word):
+    with pytest.raises(harness.InputError, match=f"line 2: parent is {word}, which may mean"):
+        load(f"post,parent,time\n1,{word},0\n2,1,5\n3,{word},9\n")
+    assert load("post,parent,time\nroot,,0\n2,root,5\n").test_ids == ("root",)
+
+
+def test_twitters_conversations_do_not_part_retweets_from_their_source():
+    text = "id,retweet_of,conversation_id,time\n1,,1,0\n2,1,2,5\n3,1,1,7\n4,9,4,8\n"
+    with pytest.raises(harness.InputError, match="line 3: conversation_id 2 parts this post"):
+        load(text)
+    assert set(load(text, columns={"cascade": ""}).test_ids) == {"1", "9"}
+    assert set(load(text, columns={"cascade": "conversation_id"}).test_ids) == {"1", "2", "4"}

@@ -85,7 +85,7 @@ def _build(
     table = tables.with_whole_times(table, may_search="date" not in reading.columns)
     table, labels = reddit.in_plain_terms(table, labels, reading)
     left_over = columns.left_over(reading, table, labels)
-    post, parent, cascade = post_ids.read(table)
+    post, parent, cascade = post_ids.read(table, reading)
     account = _accounts(table["account"]) if "account" in table else None
     time = table["time"]
     is_article = _is_article(table, tables.is_missing(time), post, parent)
