@@ -194,6 +194,10 @@ def test_an_answer_to_post_0_is_no_article():
         (POSTS.replace(",3000", ",-1"), "line 6: followers -1 is not a whole number"),
         ("post,parent,time,user\n1,,0,ana\n2,ana,5,ben\n", "line 3: neither parent ana nor any"),
         ('post\tparent\ttime\ttext\n1\t\t0\t"So\n2\t1\t4\tno"\n', "line 2: a quote in text takes"),
+        (
+            "post,parent,time\n1,,1970-01-01 01:00\n2,1,2020-03-04 14:05\n",
+            "line 2: .* decades before",
+        ),
         ("<!DOCTYPE html><html>", "is a web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
     ],
@@ -407,3 +411,11 @@ def test_twitters_conversations_do_not_part_retweets_from_their_source():
         load(text)
     assert set(load(text, columns={"cascade": ""}).test_ids) == {"1", "9"}
     assert set(load(text, columns={"cascade": "conversation_id"}).test_ids) == {"1", "2", "4"}
+
+
+@pytest.mark.parametrize("last", ["2020-03-04", "2020-03-07"])
+def test_dates_alone_cannot_be_cut_within_a_day(last):
+    text = f"post,parent,date,label\n1,,2020-03-04,fake\n2,1,2020-03-04,\n3,1,{last},\n"
+    with pytest.raises(harness.InputError, match="--until 1h would keep each cascade's whole"):
+        load(text, until="1h")
+    assert load(text, until="3d").cascades[0].size == 3

@@ -63,6 +63,18 @@ def times(column: Column, order: str | None = None) -> Times:
     if order is not None:
         require_choice("order of dates", order, ORDERS)
     column.refuse(is_missing(column), "{name} is missing")
+    read = _as_written(column, order)
+    if read.seconds.max(initial=0) >= _EARLIEST:
+        # Programs turn an unknown time, or 0, into the first day of 1970, of 1900 or of the year 1.
+        column.refuse(
+            read.absolute & (read.seconds < _DAY),
+            "{name} {cell} is decades before the others, and may stand for an unknown time; "
+            "correct it or remove the row",
+        )
+    return read
+
+
+def _as_written(column: Column, order: str | None) -> Times:
     kind, size = column.cells.type, len(column.cells)
     if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
         clock = _RELATIVE if pa.types.is_duration(kind) else _ZONED if kind.tz else _ZONELESS
