@@ -198,6 +198,7 @@ def test_an_answer_to_post_0_is_no_article():
             "post,parent,time\n1,,1970-01-01 01:00\n2,1,2020-03-04 14:05\n",
             "line 2: .* decades before",
         ),
+        ("post,parent,time,label\n1,,0,a\n2,,5,a\u200b\n", "line 3: .* an invisible character"),
         ("<!DOCTYPE html><html>", "is a web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
     ],
@@ -419,3 +420,8 @@ def test_dates_alone_cannot_be_cut_within_a_day(last):
     with pytest.raises(harness.InputError, match="--until 1h would keep each cascade's whole"):
         load(text, until="1h")
     assert load(text, until="3d").cascades[0].size == 3
+
+
+def test_posts_in_several_files_are_not_read_in_part():
+    with pytest.raises(harness.InputError, match=r"posts\.csv and posts_2\.csv"):
+        harness.load(write_files("parts", {"posts.csv": POSTS, "posts_2.csv": POSTS}))

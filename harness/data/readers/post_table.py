@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 FORMAT = "a table of posts"
 
+_POSTS_OR_A_PART = r"posts(?:[-_ ]*\(?\d+\)?)?"
+"""Beside posts.csv, a posts2.csv may hold the other half, so it is no stray file."""
 _REQUIRED = ("post", "parent", "time")
 _OPTIONAL = ("account", "cascade", "friends", "followers", *columns.ABOUT_CASCADES)
 
@@ -67,7 +69,7 @@ def is_table(source: Source) -> bool:
 def _inside(source: Source) -> str | None:
     """The table called posts, or else the only one besides the labels."""
     others = set(tables.find(source)).difference(tables.find(source, "labels?"))
-    return tables.only(source, "posts") or (others.pop() if len(others) == 1 else None)
+    return tables.only(source, _POSTS_OR_A_PART) or (others.pop() if len(others) == 1 else None)
 
 
 def _layout(reading: Reading, labels: tables.Table | None = None) -> tables.Layout:

@@ -1,7 +1,7 @@
 """Ids and labels. They stay text, so that 19 digits stay exact."""
 
 from dataclasses import replace
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 import numpy as np
 import pyarrow as pa
@@ -92,12 +92,13 @@ def labels(column: Column) -> pa.Array:
     for row, name in enumerate(names.to_pylist()):
         if has_words and name and not name.strip(_TYPED_FOR_A_GAP):
             raise firsts.error(row, MAY_BE_MISSING.format(name=column.name, cell=name))
-        other = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        visible = "".join(letter for letter in name if category(letter) != "Cf")
+        other = spellings.setdefault(normalize("NFKC", visible).casefold().rstrip("."), name)
         if other != name:
             raise firsts.error(
                 row,
-                f"{name!r} and {other!r} differ only in letter case, width or a full stop; "
-                f"spell each {column.name} one way",
+                f"{name!r} and {other!r} differ only in letter case, width, a full stop or an "
+                f"invisible character; spell each {column.name} one way",
             )
     return names.take(codes)
 
