@@ -10,7 +10,7 @@ from ..errors import InputError, some
 from ..files import StrPath
 from ..spec import Spec
 from ..typed import feature_names
-from . import remembering
+from . import remembering, tables
 from .dataset import Dataset
 from .readers import post_table, third_party, three_tables, twitter, wico
 from .reading import Reading
@@ -93,7 +93,13 @@ def _no_dataset(source: Source) -> InputError:
     if archives := sorted(filter(ARCHIVE_NAME.search, source.sizes)):
         remedy = "give one of those" if path.is_dir() else "unpack it, and give one of those"
         return InputError(f"no dataset found in {path}, but it holds {some(archives)}; {remedy}")
+    found = tables.find(source)
+    remedy = (
+        f"It holds {some(found)}: if those are posts, join them in one table called posts. "
+        if found
+        else ""
+    )
     return InputError(
-        f"no dataset found in {path}. Expected {post_table.FORMAT}, or a folder or archive with: "
-        + "; ".join(reader.FORMAT for reader in _readers())
+        f"no dataset found in {path}. {remedy}Expected {post_table.FORMAT}, "
+        "or a folder or archive with: " + "; ".join(reader.FORMAT for reader in _readers())
     )

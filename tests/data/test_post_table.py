@@ -1,7 +1,9 @@
 """One table of posts, as a file or a data frame."""
 
+import bz2
 import gzip
 import io
+import lzma
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -199,6 +201,8 @@ def test_an_answer_to_post_0_is_no_article():
             "line 2: .* decades before",
         ),
         ("post,parent,time,label\n1,,0,a\n2,,5,a\u200b\n", "line 3: .* an invisible character"),
+        ('{"post": 1, "parent": null, "time": 0}\n', "is JSON, not a table"),
+        ('[\n  {\n    "post": 1\n  }\n]', "is JSON, not a table"),
         ("<!DOCTYPE html><html>", "is a web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
     ],
@@ -425,3 +429,15 @@ def test_dates_alone_cannot_be_cut_within_a_day(last):
 def test_posts_in_several_files_are_not_read_in_part():
     with pytest.raises(harness.InputError, match=r"posts\.csv and posts_2\.csv"):
         harness.load(write_files("parts", {"posts.csv": POSTS, "posts_2.csv": POSTS}))
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress])
+def test_other_compression_is_not_blamed_on_the_encoding(pack):
+    Path("posts.packed").write_bytes(pack(POSTS.encode()))
+    with pytest.raises(harness.InputError, match="is compressed"):
+        harness.load("posts.packed")
+
+
+def test_a_folder_of_tables_with_other_names_gets_a_remedy():
+    with pytest.raises(harness.InputError, match=r"april\.csv, may\.csv: if those are posts"):
+        harness.load(write_files("months", {"april.csv": POSTS, "may.csv": POSTS}))
