@@ -69,7 +69,8 @@ def score(
         codes = list(CODES[task].values())
     if data is not None:
         dataset = load(data)
-        ids, codes, simulated = dataset.test_ids, codes_of(dataset, task), dataset.simulated
+        ids, simulated = dataset.test_ids, dataset.simulated
+        codes = codes_of(dataset, task) if dataset.classes else codes
     known = None if truth is None else read_truth(truth, task, answers, codes)
     if known:
         ids, codes, simulated = list(known.answers), known.codes, simulated or known.simulated

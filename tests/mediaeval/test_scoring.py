@@ -42,3 +42,10 @@ def test_a_runs_interval_allows_for_the_events_of_the_truth(small):
     loose, grouped = (harness.score("run.csv", truth) for truth in (small, with_events))
     assert loose.accuracy == grouped.accuracy == pytest.approx(0.8, abs=0.02)
     assert grouped.overall["accuracy"].low < 0.5 < loose.overall["accuracy"].low
+
+
+def test_data_without_labels_gives_the_ids_and_not_wicos_classes():
+    Path("new.csv").write_text("post,parent,time\n11,,0\n12,,5\n")
+    write("run.csv", [11, 12], ["fake", "real"])
+    assert harness.score("run.csv", "run.csv", data="new.csv").accuracy == 1
+    assert harness.score("run.csv", data="new.csv").ids_checked
