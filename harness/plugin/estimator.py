@@ -1,6 +1,7 @@
 """A plugin made from an ordinary scikit-learn classifier."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import isfinite
 from typing import Annotated, Any
 
@@ -26,6 +27,11 @@ def from_estimator(
 
     The estimator's own settings become the plugin's parameters.
     """
+    if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
+        raise PluginError(
+            "from_estimator takes a scikit-learn estimator first, such as LogisticRegression() "
+            f"with its parentheses, not {estimator!r:.60}"
+        )
     return _EstimatorPlugin(estimator, features, name or type(estimator).__name__)
 
 
@@ -43,11 +49,11 @@ def _is_storable(value: object) -> bool:
     return isinstance(value, int | str | None) or (isinstance(value, float) and isfinite(value))
 
 
-def _as_row(described: ArrayLike) -> Floats:
-    try:
-        return np.array(described, float)
-    except (TypeError, ValueError):
-        raise PluginError(f"{_ROW_WANTED}, not {described!r:.60}") from None
+def _as_row(described: ArrayLike | None) -> Floats:
+    with suppress(TypeError, ValueError):
+        if described is not None:  # NumPy would read it as NaN.
+            return np.array(described, float)
+    raise PluginError(f"{_ROW_WANTED}, not {described!r:.60}")
 
 
 def _as_table(rows: Sequence[Floats]) -> Floats:

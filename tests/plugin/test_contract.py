@@ -370,3 +370,12 @@ def test_mistakes_with_an_estimator_are_named(small, describe, message):
 def test_logging_anything_but_numbers_is_explained(small, fit, message):
     with pytest.raises(TypeError, match=f"log takes single numbers by name.*{message}"):
         evaluate(plugin(fit=fit), small, debug=True)
+
+
+def test_slips_in_calling_from_estimator_are_named(small):
+    for first in ExtraTreesClassifier, len:
+        with pytest.raises(harness.PluginError, match="takes a scikit-learn estimator first"):
+            harness.from_estimator(first, len)
+    forgets_to_return = harness.from_estimator(ExtraTreesClassifier(2), lambda c: None)
+    with pytest.raises(harness.PluginError, match="a list of numbers, not None"):
+        evaluate(forgets_to_return, small, debug=True)
