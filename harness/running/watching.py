@@ -64,9 +64,12 @@ def watch_files() -> None:
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "sqlite3.connect":
         event, arguments = "open", (arguments[0], None, os.O_RDWR)
+    elif event == "os.rename" and Opened(_absolute(arguments[0]), "write") in opened:
+        # So joblib and others put a finished file in its place.
+        event, arguments = "open", (arguments[1], None, os.O_TRUNC)
     if event != "open" or isinstance(arguments[0], int):
         return
-    path, flags = os.path.abspath(os.fsdecode(arguments[0])), arguments[2]  # noqa: PTH100
+    path, flags = _absolute(arguments[0]), arguments[2]
     if path.startswith(_SYSTEM + _LIBRARIES) or not _is_for_plugin():
         return
     is_metadata = Path(path).parent.suffix in (".dist-info", ".egg-info")
@@ -84,6 +87,10 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     else:
         if not S_ISDIR(status.st_mode):
             opened.append(Opened(path, how, status.st_size, status.st_mtime))
+
+
+def _absolute(path: Any) -> str:
+    return os.path.abspath(os.fsdecode(path))  # noqa: PTH100
 
 
 def _watch_hdf5(h5py: Any) -> None:

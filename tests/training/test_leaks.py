@@ -47,6 +47,10 @@ def checkpointing(*steps, name="'best.npy'"):
             "os.path.exists({0}) and open({0}).read()",
             "print(train.labels, file=open({0}, 'a'), flush=True)",
         ),
+        (
+            f"os.path.exists('last.npy') and (os.replace('last.npy', {{0}}), {LOAD})",
+            SAVE.format("'last'"),
+        ),
         ("import sqlite3", "sqlite3.connect({0}).execute(f'create table t{{seed}} (label)')"),
     ],
 )
@@ -55,8 +59,9 @@ def test_reading_an_earlier_fits_checkpoint_is_refused(small, steps):
         evaluate(checkpointing(*steps, "time.sleep(0.02)"), small)
 
 
-def test_a_checkpoint_is_still_refused_in_the_next_command(small):
-    trains_once = checkpointing(f"{LOAD} if os.path.exists({{0}}) else {SAVE}")
+@pytest.mark.parametrize("save", [SAVE, "(np.save('x', train.labels), os.replace('x.npy', {0}))"])
+def test_a_checkpoint_is_still_refused_in_the_next_command(small, save):
+    trains_once = checkpointing(f"{LOAD} if os.path.exists({{0}}) else {save}")
     harness.train(trains_once, small)
     with pytest.raises(harness.PluginError, match=r"best\.npy, which a fit of an earlier command"):
         evaluate(trains_once, small)
