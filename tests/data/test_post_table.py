@@ -427,7 +427,7 @@ def test_dates_alone_cannot_be_cut_within_a_day(last):
 
 
 def test_posts_in_several_files_are_not_read_in_part():
-    with pytest.raises(harness.InputError, match=r"posts\.csv and posts_2\.csv"):
+    with pytest.raises(harness.InputError, match=r"posts\.csv and posts_2\.csv; join them"):
         harness.load(write_files("parts", {"posts.csv": POSTS, "posts_2.csv": POSTS}))
 
 

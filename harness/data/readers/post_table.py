@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...errors import InputError
+from ...errors import InputError, some
 from .. import tables
 from ..reading import Reading
 from ..source import Source
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 FORMAT = "a table of posts"
 
-_POSTS_OR_A_PART = r"posts(?:[-_ ]*\(?\d+\)?)?"
+_NUMBERED_POSTS = r"posts[-_ ]*\(?\d+\)?"
 """Beside posts.csv, a posts2.csv may hold the other half, so it is no stray file."""
 _REQUIRED = ("post", "parent", "time")
 _OPTIONAL = ("account", "cascade", "friends", "followers", *columns.ABOUT_CASCADES)
@@ -69,7 +69,13 @@ def is_table(source: Source) -> bool:
 def _inside(source: Source) -> str | None:
     """The table called posts, or else the only one besides the labels."""
     others = set(tables.find(source)).difference(tables.find(source, "labels?"))
-    return tables.only(source, _POSTS_OR_A_PART) or (others.pop() if len(others) == 1 else None)
+    posts = tables.only(source, "posts")
+    if posts and (parts := tables.find(source, _NUMBERED_POSTS)):
+        raise InputError(
+            f"{source.path} holds {posts} and {some(parts)}; "
+            "join them in one table, or move away what is no part of the data"
+        )
+    return posts or (others.pop() if len(others) == 1 else None)
 
 
 def _layout(reading: Reading, labels: tables.Table | None = None) -> tables.Layout:
