@@ -1,7 +1,7 @@
 """Noticing which files and variables a plugin's code opens, itself or through a library.
 
-Python announces what it opens. What compiled code opens goes unseen, but for HDF5 files and
-SQLite databases.
+Python announces the files and SQLite databases that it opens. What compiled code opens goes
+unseen, but for the calls in `compiled_files`.
 """
 
 import os
@@ -15,10 +15,9 @@ from pathlib import Path
 from stat import S_ISDIR
 from typing import Any
 
-import wrapt
 from platformdirs import user_cache_dir
 
-from . import code, libraries
+from . import code, compiled_files, libraries
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/")
 _LIBRARIES = (sys.prefix + os.sep, sys.base_prefix + os.sep, site.getusersitepackages())
@@ -58,7 +57,7 @@ _packages: set[Path] = set()
 def watch_files() -> None:
     _packages.update(Path(folder, top) for folder in sys.path for top in libraries.owners(folder))
     sys.addaudithook(_on_event)
-    wrapt.register_post_import_hook(_watch_hdf5, "h5py")
+    compiled_files.announce_them()
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
@@ -91,18 +90,6 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 def _absolute(path: Any) -> str:
     return os.path.abspath(os.fsdecode(path))  # noqa: PTH100
-
-
-def _watch_hdf5(h5py: Any) -> None:
-    """Keras keeps its checkpoints in these."""
-
-    def announcing(original: Any, _: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
-        name, mode = (*arguments, keywords.get("mode", "r"), None)[:2]
-        if arguments and isinstance(name, str | os.PathLike):
-            _on_event("open", (name, mode, os.O_TRUNC if str(mode)[0] in "wx" else os.O_RDONLY))
-        return original(*arguments, **keywords)
-
-    wrapt.wrap_function_wrapper(h5py.File, "__init__", announcing)
 
 
 @contextmanager

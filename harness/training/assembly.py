@@ -33,7 +33,7 @@ from .state import Fitted, Learner, Saved
 
 def assemble(model: AnyModel) -> Learner:
     company = model.plugin.origin.company
-    if serving.in_worker() and not model.plugin.self_contained:
+    if serving.in_worker() and not model.plugin.origin.is_bundled:
         watching.watch_files()
 
     def make_child(child: AnyModel) -> Learner:

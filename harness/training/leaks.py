@@ -53,6 +53,8 @@ def files_of_this_fit(plugin: str, first_fit_began: float, this_fit_began: float
         if each.path in written or is_new or not found.size:
             own.append(each.path)
         elif found.modified >= first_fit_began or _has_changed(found):
+            # Its writer may have gone unseen, and repeating the command must not get it through.
+            _remember_as_left_by_a_fit({each.path})
             raise PluginError(
                 f"plugin {plugin} read {shareable(each.path)}, which changes from fit to fit, so "
                 f"one fold could learn from another's test cascades; {CHECKPOINT_REMEDY}"

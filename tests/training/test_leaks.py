@@ -67,6 +67,37 @@ def test_a_checkpoint_is_still_refused_in_the_next_command(small, save):
         evaluate(trains_once, small)
 
 
+BOOSTER = "lightgbm.train({{'verbose': -1}}, lightgbm.Dataset(np.eye(3), [0, 1, 2]), 1)"
+CHECKPOINT = "tf.train.Checkpoint(weights=tf.Variable(0.0))"
+
+
+@pytest.mark.parametrize(
+    ("imports", "save", "load"),
+    [
+        ("lightgbm", BOOSTER + ".save_model({0})", "lightgbm.Booster(model_file={0})"),
+        (
+            "pyarrow as pa, pyarrow.parquet as pq",
+            "pq.write_table(pa.table([train.labels], ['label']), {0})",
+            "pq.read_table({0})",
+        ),
+        ("tensorflow as tf", CHECKPOINT + ".write({0})", CHECKPOINT + ".restore({0})"),
+    ],
+    ids=["lightgbm", "parquet", "tensorflow"],
+)
+def test_what_compiled_code_restores_is_refused_again_and_again(small, imports, save, load):
+    once = f"{load} if list(Path().glob('best*')) else {save}"
+    trains_once = checkpointing(f"import {imports}", once, "time.sleep(0.02)", name="'best'")
+    for cause in "changes from fit to fit", "a fit of an earlier command wrote":
+        with pytest.raises(harness.PluginError, match=f"read best.*, which {cause}"):
+            evaluate(trains_once, small, folds=2)
+
+
+def test_declaring_itself_self_contained_does_not_get_a_checkpoint_through(small):
+    steps = f"os.path.exists({{0}}) and {LOAD}; {SAVE}; time.sleep(0.02)".format("'best.npy'")
+    with pytest.raises(harness.PluginError, match="changes from fit to fit"):
+        evaluate(write_plugin(old=IN_FIT, new=steps, declares=["SELF_CONTAINED"]), small)
+
+
 def test_the_users_cache_folder_may_hold_downloads_but_no_fits_pickle(small, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     Path(".cache").mkdir()
