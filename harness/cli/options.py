@@ -73,7 +73,7 @@ def with_settings(names: Sequence[str], **helps: str) -> Callable[[Command], Com
 
 def _option(name: str, help: str | None) -> inspect.Parameter:
     setting = spec.SETTINGS[name]
-    texts: dict[type, Any] = {os.PathLike: str, dict: list[str], tuple: list[str]}
+    texts: dict[type, Any] = {os.PathLike: list[str], dict: list[str], tuple: list[str]}
     option = Option(spec.flag(name), metavar=setting.metavar, help=help or setting.help)
     return inspect.Parameter(
         name,
@@ -87,6 +87,11 @@ def _parsed(name: str, value: Any) -> Any:
     kind = spec.SETTINGS[name].kind
     if kind is tuple:
         return ",".join(value) if value else None
+    if kind is os.PathLike and value:
+        # Taking the last, as other options do, would pass for a run on all of them.
+        if len(set(value)) > 1:
+            raise InputError(f"{spec.flag(name)} takes one path; run the command once for each")
+        return value[0]
     if kind is not dict:
         return value
     texts = value or ()

@@ -1,5 +1,6 @@
 """Validating any run file, and scoring it against the truth."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,6 +58,8 @@ def score(
 
     The ids to expect come from `truth`, `data`'s test part, or the provenance beside the run.
     """
+    if not isinstance(run_file, str | os.PathLike):
+        raise InputError(f"score takes the path of a run file, not a {type(run_file).__name__}")
     path = Path(run_file)
     answers, provenance = read_answers(path), read_provenance(path) or {}
     stated = task or provenance.get("task")

@@ -67,4 +67,10 @@ def read_results(source: StrPath | Iterable[Result] = "results") -> Results:
         if not files:
             raise InputError(f"no results in {path}; run harness evaluate first")
         source = map(read_result, files)
-    return Results(sorted(source, key=lambda result: -result.mcc))
+    results = list(source)
+    if strays := [each for each in results if not isinstance(each, Result)]:
+        raise InputError(
+            f"expected a folder or a list of results, not a list with a {type(strays[0]).__name__} "
+            "in it; join several lists as [*first, *second]"
+        )
+    return Results(sorted(results, key=lambda result: -result.mcc))

@@ -120,7 +120,7 @@ class PluginLearner:
             returned = self._plugin.call(
                 "predict", state=trained, items=tuple(items), params=self._params
             )
-        return self._as_probabilities(returned, expected)
+        return self._as_probabilities(_in_class_order(returned, state.classes), expected)
 
     def _as_probabilities(self, returned: Any, expected: tuple[int, int]) -> Floats:
         try:
@@ -160,3 +160,12 @@ class PluginLearner:
         elif saved.restored is None:
             saved.restored = self._plugin.call("load", saved=saved.data, params=self._params)
         return saved.restored
+
+
+def _in_class_order(returned: Any, classes: Sequence[str]) -> Any:
+    """A data frame whose columns name or number the classes is read by those, in any order."""
+    headings = [each for each in getattr(returned, "columns", ()) if isinstance(each, str | int)]
+    for wanted in list(classes), list(range(len(classes))):
+        if len(headings) == len(wanted) and set(headings) == set(wanted):
+            return returned[wanted]
+    return returned

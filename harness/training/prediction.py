@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..data.cascade import Cascade, Floats, Integers, seen_digest
+from ..errors import InputError
 from ..files import StrPath, csv_text, require_replaceable, write_atomically
 from ..splits.known import Accounts
 from ..splits.unseen import Unseen
@@ -18,6 +19,8 @@ from .forecast import MOST_UNLIKE, Evidence, Expectation
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".tsv", ".gz", ".zip")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +76,8 @@ def _are_new(trained_on: int, cascades: int) -> bool:
 
 
 def require_prediction_file(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"{path} would hold CSV; choose an --out that ends in .csv")
     require_replaceable(
         path, rb"cascade,label,\"?p_[^\n]*(,known_accounts\n|\Z)", "a file of predictions"
     )

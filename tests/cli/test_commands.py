@@ -46,6 +46,7 @@ def test_a_repeated_evaluation_imports_nothing_heavy(cli, small_zip):
         ("evaluate --plugin dgcn", "Did you mean dgcnn"),
         ("evaluate --plugin ./absent.py", "no such Python file"),
         ("evaluate --plugin gcn --data absent.zip", "absent.zip does not exist"),
+        ("evaluate --plugin gcn --data a.zip --data b.zip", "--data takes one path"),
         ("evaluate --plugin gcn --set epoch=1", "Did you mean epochs"),
         ("evaluate --plugin gcn --set dgcnn.epochs=1", "Did you mean gcn.epochs"),
         ("evaluate --plugin gcn --set epochs=0", "epochs=0: Input should be greater"),

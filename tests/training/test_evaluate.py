@@ -11,7 +11,7 @@ import harness
 from harness.data.dataset import build_dataset
 from harness.training import decision
 
-from ..helpers import evaluate, experiment, plugin, softmax
+from ..helpers import evaluate, experiment, plugin, probabilities, softmax
 
 
 def with_twins(dataset):
@@ -187,3 +187,26 @@ def test_damaged_or_newer_results_are_named_and_left_alone(small, cli, damage, m
     with pytest.raises(harness.InputError, match=message):
         evaluate("prior", small, out="results")
     assert path.read_text() == damaged
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_data_frame_is_read_by_its_columns(small, is_named):
+    sound, headings = plugin(), list(small.classes) if is_named else [0, 1, 2]
+
+    def predict(state, items):
+        import pandas as pd
+
+        return pd.DataFrame(sound.predict(state, items), columns=headings).iloc[:, [2, 0, 1]]
+
+    plain, framed = (evaluate(each, small)[0] for each in (sound, plugin(predict=predict)))
+    np.testing.assert_allclose(probabilities(framed), probabilities(plain))
+
+
+def test_objects_in_the_place_of_results_and_paths_get_a_message(small):
+    results = evaluate("prior", small)
+    with pytest.raises(harness.InputError, match="join several lists"):
+        harness.compare([results, results])
+    with pytest.raises(harness.InputError, match="path of a run file"):
+        harness.score(results[0])
+    with pytest.raises(harness.InputError, match="would hold CSV"):
+        harness.predict(harness.train("prior", small), small, out="labels.xlsx")
