@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -49,15 +50,18 @@ def files_of_this_fit(plugin: str, first_fit_began: float, this_fit_began: float
             continue
         # Appending makes a file look new, although it keeps what other fits wrote.
         found = before_appending.get(each.path, each)
-        is_new = found.modified >= max(this_fit_began - _CLOCK_TICK, first_fit_began)
+        # A time in the future, as a zip from another time zone leaves, shows no fit's hand.
+        modified = found.modified if found.modified <= time.time() else 0
+        is_new = modified >= max(this_fit_began - _CLOCK_TICK, first_fit_began)
         if each.path in written or is_new or not found.size:
             own.append(each.path)
-        elif found.modified >= first_fit_began or _has_changed(found):
+        elif modified >= first_fit_began or _has_changed(found):
             # Its writer may have gone unseen, and repeating the command must not get it through.
             _remember_as_left_by_a_fit({each.path})
             raise PluginError(
                 f"plugin {plugin} read {shareable(each.path)}, which changes from fit to fit, so "
-                f"one fold could learn from another's test cascades; {CHECKPOINT_REMEDY}"
+                f"one fold could learn from another's test cascades; {CHECKPOINT_REMEDY}. "
+                "If it is a download, fetch it when the plugin is imported."
             )
         elif cache.read(_LEFT_BY_FITS, cache.digest(found.path, found.modified)):
             raise PluginError(

@@ -1,7 +1,9 @@
 """A fresh process is not enough: fits can meet in files, and items in a call of `predict`."""
 
+import os
 import shutil
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -105,6 +107,14 @@ def test_the_users_cache_folder_may_hold_downloads_but_no_fits_pickle(small, mon
     evaluate(checkpointing(once, name="'.cache/vectors.txt'"), small)
     with pytest.raises(harness.PluginError, match=r"output\.pkl, which changes from"):
         evaluate(checkpointing(once, "time.sleep(0.02)", name="'.cache/output.pkl'"), small)
+
+
+def test_weights_may_be_fetched_on_import_or_be_dated_in_the_future(small):
+    fetches = Path(checkpointing(LOAD))
+    fetches.write_text(fetches.read_text() + "os.path.exists('best.npy') or np.save('best', [0])")
+    assert len(evaluate(f"./{fetches}", small, jobs=2, folds=2)) == 1
+    os.utime("best.npy", (time.time() + 3600,) * 2)
+    assert len(evaluate(f"./{fetches}", small, jobs=2, folds=2)) == 1
 
 
 def test_a_member_and_a_final_fit_are_held_to_that_too(small):
