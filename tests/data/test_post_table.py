@@ -291,6 +291,14 @@ def test_a_date_and_a_time_of_day_in_two_columns(spelt):
     assert (summary(dataset), dataset.unread) == (summary(load()), ("account_date",))
 
 
+@pytest.mark.parametrize(
+    ("day", "moment"), [("date", "created_time"), ("tweet_date", "tweet_time")]
+)
+def test_a_whole_time_is_preferred_to_its_day(day, moment):
+    posts = halved(day, moment, clock_format="%Y-%m-%d %H:%M:%S")
+    assert summary(harness.load(posts)) == summary(load())
+
+
 def test_halves_of_a_time_that_have_types():
     moments = pd.to_datetime(frame().time, unit="s").dt
     for days in moments.date, moments.normalize(), frame().time // 86400 + 25569:
@@ -338,6 +346,8 @@ def test_ids_and_links_that_only_resemble_reddits():
     assert load("post,parent,time\nt1_a,,0\nt3_a,,1\nb,t1_a,2\n").test_ids == ("t1_a", "t3_a")
     for last in "3,1,2,2", "3,2,2,2":
         assert load(f"post,parent,time,link_id\n1,,0,\n2,1,1,1\n{last}\n").test_ids == ("1",)
+    one_url = "post,parent,time,link_id\n1,,0,1\n2,1,1,1\n3,,2,1\n"
+    assert load(one_url).test_ids == ("1", "3")
 
 
 ROUNDED = BIG[:15] + "0000"
@@ -383,6 +393,19 @@ def test_notes_beside_a_table_and_excels_lock_file():
     assert summary(harness.load(write_files("open", files))) == summary(load())
     saved = POSTS.replace("\n", ",,\n").replace("3000,,", "3000,,check this")
     assert summary(load(saved)) == summary(load())
+    for last in "2,1,5", "2,1,5,\n,,,a note in a row of its own":
+        dataset = load(f"post,parent,time,\n1,,0,check this\n{last}\n")
+        assert dataset.test_cascades[0].times.tolist() == [0, 5]
+
+
+def test_cells_that_a_comma_pushed_on_are_no_notes():
+    rows = [["post", "parent", "time", "text", "label", ""], [1, "", 0, "hi", "", ""]]
+    rows.append([2, "", 5, "so", "what", "fake"])
+    Path("posts.xlsx").write_bytes(workbook(a=rows))
+    Path("posts.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    for path in "posts.xlsx", "posts.csv":
+        with pytest.raises(harness.InputError, match="3: 6 cells; expected 5"):
+            harness.load(path)
 
 
 def test_a_workbook_whose_header_is_one_short():

@@ -39,8 +39,8 @@ USUAL_NAMES = {
 VAGUE_NAMES = {
     "post": ("id_str", "id", "tweet"),
     "time": (
-        *("tweet_date", "datetime", "date_time", "created", "posted_at", "date"),
-        *("created_time", "post_time", "tweet_time", "created_date", "post_date"),
+        *("tweet_time", "post_time", "tweet_date", "datetime", "date_time", "created"),
+        *("posted_at", "created_time", "date", "created_date", "post_date"),
     ),
     "account": ("author_id", "uid", "author", "screen_name", "username", "user_name"),
     "cascade": ("thread_id", "thread", "conversation_id"),

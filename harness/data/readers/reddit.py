@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 from .. import tables
 from ..reading import Reading
 from ..tables.header import spelling
-from ..tables.table import only_bytes
+from ..tables.table import as_mask, only_bytes
 
 _KIND = "^t[13]_"
 _FULL_NAME = r"t[13]_[0-9a-z]+"
@@ -43,6 +43,9 @@ def _are_sources(links: tables.Column, posts: tables.Table) -> bool:
     """Whether each link is the source of its row's cascade. Elsewhere, link_id may mean an edge."""
     sources, parents = pc.replace_substring_regex(links.text(), _KIND, ""), posts["parent"].text()
     is_answer = ~tables.is_missing(posts["parent"])
+    names_another = ~tables.is_missing(links) & as_mask(pc.not_equal(sources, posts["post"].text()))
+    if (names_another & ~is_answer).any():
+        return False
     if (is_answer & (tables.positions(posts["post"].text(), sources) >= 0)).any():
         return False
     answers_source = is_answer & (tables.positions(parents, sources) >= 0)

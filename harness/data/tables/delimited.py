@@ -24,21 +24,25 @@ def read_delimited(name: str, data: bytes, layout: Layout) -> Table:
     if not data.isascii():
         data = decode(name, data).encode()
     separator, header = _find_header(name, data[:_BYTES_SEARCHED], layout)
+    width = saved = len(header.headings)
+    if header.line and separator != " ":
+        # A note beside the table is saved as a further column, which has no name.
+        saved = _cells_in_line(data, header.line, separator)
 
     def body() -> Iterator[Row]:
-        return islice(_rows(name, data, separator), header.rows_before_data, None)
+        rows = islice(_rows(name, data, separator), header.rows_before_data, None)
+        return header.without_notes(rows) if saved > width else rows
 
     def locate(row: int) -> str:
         # Lines are counted only for a message, as blank ones and quoted breaks shift them.
         return f"{name}, line {next(islice(body(), row, None))[0]}"
 
-    width = len(header.headings)
     columns = None
     if separator != " " and (first := next(body(), None)):
-        # A note beside the table is saved as a further column, which has no name.
-        saved = _cells_in_line(data, header.line, separator) if header.line else width
-        columns = _regular_columns(data, first[0], separator, max(saved, width))
-    columns = columns[:width] if columns else to_columns(f"{name}, line", body(), width)
+        columns = _regular_columns(data, first[0], separator, saved)
+    if not columns or any(pc.any(pc.not_equal(notes, "")).as_py() for notes in columns[width:]):
+        columns = to_columns(f"{name}, line", body(), width)
+    columns = columns[:width]
     if separator == "\t" and b'"' in data:
         # Many programs write tabs and never quote, so two stray quotes can swallow rows.
         for place, cells in enumerate(columns):

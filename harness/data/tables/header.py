@@ -1,7 +1,7 @@
 """Which column is which, and where the data begins."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
@@ -134,6 +134,19 @@ class Header:
     rows_before_data: int
     line: int | None = None
     """Where the names stand, unless they are implied."""
+
+    def without_notes(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Leave out the cells past the last name, and the rows that have no others.
+
+        A separator in an unread column of text pushes the later cells on. So where that can
+        happen, a row that runs on without a gap is left whole, to be refused as too long.
+        """
+        width, read = len(self.headings), set(self.places.values())
+        can_be_pushed = any(self.headings[place] for place in set(range(max(read))) - read)
+        for line, cells in rows:
+            if any(cells[:width]):
+                runs_on = can_be_pushed and len(cells) > width and cells[width]
+                yield line, cells if runs_on else cells[:width]
 
 
 def named_header(where: str, head: Sequence[Row], layout: Layout) -> Header | None:

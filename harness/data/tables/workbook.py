@@ -42,11 +42,10 @@ def read_workbook(name: str, data: bytes, layout: Layout) -> Table:
     width = len(header.headings)
     # Cells past the last name are notes, unless all rows have them and the header is too short.
     fits = any(len(cells) <= width for _, cells in heads[where][header.rows_before_data :])
-    last = width if header.line and fits else None
 
     def body() -> Iterator[Row]:
         rows = islice(_rows(sheets[where]), header.rows_before_data, None)
-        return ((line, cells[:last]) for line, cells in rows if any(cells[:last]))
+        return header.without_notes(rows) if header.line and fits else rows
 
     columns = to_columns(where, body(), width)
     return text_table(
