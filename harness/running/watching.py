@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from stat import S_ISDIR
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from platformdirs import user_cache_dir
 
@@ -62,7 +63,7 @@ def watch_files() -> None:
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "sqlite3.connect":
-        event, arguments = "open", (arguments[0], None, os.O_RDWR)
+        event, arguments = "open", (_database_file(arguments[0]), None, os.O_RDWR)
     elif event == "os.rename" and Opened(_absolute(arguments[0]), "write") in opened:
         # So joblib and others put a finished file in its place.
         event, arguments = "open", (arguments[1], None, os.O_TRUNC)
@@ -86,6 +87,12 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     else:
         if not S_ISDIR(status.st_mode):
             opened.append(Opened(path, how, status.st_size, status.st_mtime))
+
+
+def _database_file(name: Any) -> str:
+    """SQLite also takes a URI, like file:seen.db?mode=ro."""
+    text = os.fsdecode(name)
+    return unquote(urlsplit(text).path) if text.startswith("file:") else text
 
 
 def _absolute(path: Any) -> str:

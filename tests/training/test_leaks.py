@@ -54,6 +54,11 @@ def checkpointing(*steps, name="'best.npy'"):
             SAVE.format("'last'"),
         ),
         ("import sqlite3", "sqlite3.connect({0}).execute(f'create table t{{seed}} (label)')"),
+        (
+            "import sqlite3",
+            "database = sqlite3.connect('file:' + {0} + '?mode=rwc', uri=True)",
+            "database.execute(f'create table t{{seed}} (label)')",
+        ),
     ],
 )
 def test_reading_an_earlier_fits_checkpoint_is_refused(small, steps):
