@@ -25,7 +25,9 @@ def convolve(values: Tensor, kernel: Tensor) -> Tensor:
     steps, (width, channels, filters) = values.shape[0], kernel.shape
     count = _TILE + width - 1
     if count > len(_POINTS) or steps > _MOST_STEPS:
-        return tf.squeeze(tf.nn.conv2d(values[None], kernel[:, None], 1, "SAME"), 0)
+        # A 2-D convolution would need no transposing, but oneDNN's is very slow without AVX-512.
+        by_cascade = tf.nn.conv1d(tf.transpose(values, (1, 0, 2)), kernel, 1, "SAME")
+        return tf.transpose(by_cascade, (1, 0, 2))
     points = _POINTS[:count]
     to_points = _tiled(np.linalg.inv(_powers(points, count)).T, steps, padding=(width - 1) // 2)
     from_points = _tiled(_powers(points, _TILE), steps, padding=0).T
