@@ -15,14 +15,12 @@ import numpy as np
 from ..errors import InputError, require_choice, some, unknown_name
 from .bundle import Bundle
 from .cascade import Cascade, Floats, Integers, content_digest, posts_digest, seen_digest
-from .pruning import PRUNINGS, cut, format_duration, kept_edges, parse_duration, prune
+from .pruning import DAY, PRUNINGS, cut, format_duration, kept_edges, parse_duration, prune
 
 # In the order of the official codes 1, 2 and 3.
 WICO_CLASSES = ("5g_corona_conspiracy", "other_conspiracy", "non_conspiracy")
 PARTS = ("train", "validation", "test")
 VERACITY = "veracity"
-
-_DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +169,7 @@ class Dataset:
             raise InputError(f"--first takes a whole number of posts, at least 1, not {first!r}")
         if (until, first) != (self.until, self.first) and self.time_fault:
             raise InputError(f"{self.name} cannot be cut by --until or --first: {self.time_fault}")
-        if until is not None and until != self.until and until < _DAY and self._has_only_days():
+        if until is not None and until != self.until and until < DAY and self._has_only_days():
             raise InputError(
                 f"{self.name} has dates without times of day, so --until {format_duration(until)} "
                 "would keep each cascade's whole first day"
@@ -189,9 +187,9 @@ class Dataset:
 
     def _has_only_days(self) -> bool:
         cascades = self.cascades + self.test_cascades
-        if any((cascade.times % _DAY).any() for cascade in cascades):
+        if any((cascade.times % DAY).any() for cascade in cascades):
             return False
-        begin_at_midnight = self.starts is not None and not (self.starts % _DAY).any()
+        begin_at_midnight = self.starts is not None and not (self.starts % DAY).any()
         return begin_at_midnight or any(cascade.times.any() for cascade in cascades)
 
     def _with_cascades(self, change: Callable[[Cascade], Cascade], **changes: Any) -> Dataset:

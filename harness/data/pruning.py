@@ -9,7 +9,9 @@ from ..errors import InputError
 from .cascade import Cascade, Edges
 
 PRUNINGS = ("spread", "literal", "none")
-_SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
+DAY = 86_400
+"""In seconds."""
+_SECONDS = {"d": DAY, "h": 3_600, "m": 60, "s": 1}
 
 
 def prune(

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...errors import require_choice
+from ..pruning import DAY
 from .dates import ORDERS, compact_dates, seconds_of, written_dates
 from .header import spelling, stated_unit
 from .names import distinct, first_rows
@@ -28,7 +29,6 @@ _EARLIEST, _LATEST = 4.75e8, 4.2e9
 # A spreadsheet's day numbers for the same years.
 _FIRST_DAY, _LAST_DAY = 30_000, 75_000
 DAY_NUMBER_OF_1970 = 25_569
-_DAY = 86_400
 # Five decimals of a day tell seconds apart, and those past the ninth are a float's noise.
 _DECIMALS_FOR_SECONDS, _MOST_DECIMALS = 5, 9
 _NO_CHANCE = 1e-4
@@ -67,7 +67,7 @@ def times(column: Column, order: str | None = None) -> Times:
     if read.seconds.max(initial=0) >= _EARLIEST:
         # Programs turn an unknown time, or 0, into the first day of 1970, of 1900 or of the year 1.
         column.refuse(
-            read.absolute & (read.seconds < _DAY),
+            read.absolute & (read.seconds < DAY),
             "{name} {cell} is decades before the others, and may stand for an unknown time; "
             "correct it or remove the row",
         )
@@ -111,7 +111,7 @@ def _from_numbers(column: Column) -> tuple[Floats, NDArray[np.int8]]:
     _require_digits(column, values)
     unit = stated_unit(column.name)
     could_be_days = len(values) > 0 and _FIRST_DAY <= values.min() <= values.max() <= _LAST_DAY
-    if could_be_days and unit in (None, _DAY):
+    if could_be_days and unit in (None, DAY):
         return _from_day_numbers(column, values), np.full(len(values), _ZONELESS, np.int8)
     if unit is None and (dates := compact_dates(values)) is not None:
         return dates, np.full(len(values), _ZONELESS, np.int8)
@@ -126,11 +126,11 @@ def _from_numbers(column: Column) -> tuple[Floats, NDArray[np.int8]]:
 def _from_day_numbers(column: Column, days: Floats) -> Floats:
     """A spreadsheet's serial dates. They might also be seconds, so the heading must say that they
     are dates, or too many of them must fall on whole seconds for that to be chance."""
-    seconds = (days - DAY_NUMBER_OF_1970) * _DAY
+    seconds = (days - DAY_NUMBER_OF_1970) * DAY
     exact_to = (n for n in range(_MOST_DECIMALS) if (days.round(n) == days).all())
     decimals = next(exact_to, _MOST_DECIMALS)
     # The seconds that the last decimal stands for, which is also the chance of a fit by luck.
-    step = _DAY / 10**decimals
+    step = DAY / 10**decimals
     are_whole = bool((abs(seconds - seconds.round()) <= step / 2 + 1e-5).all())
     # A short fraction such as .25 is whole seconds in any case, and shows nothing.
     telling = len(np.unique((days % 1)[days.round(3) != days].round(decimals)))

@@ -16,7 +16,7 @@ _CELLS_SAMPLED = 1000
 # pandas has no type for a day, and holds its midnight.
 _MIDNIGHT = r"[ T]00:00(?::00(?:\.0+)?)?"
 _SERIAL = r"[3-7]\d{4}"
-_DAY = rf"(?:{_SERIAL}|\d{{8}}|\w+(?:[-/., ]+\w+){{2,3}}|.*日)(?:{_MIDNIGHT})?"
+_DATE = rf"(?:{_SERIAL}|\d{{8}}|\w+(?:[-/., ]+\w+){{2,3}}|.*日)(?:{_MIDNIGHT})?"
 # Other dates, such as that of an account's creation, have other names.
 _HEADING = r"(?:(?:post|posted|tweet|created)_)?(?:%s)(?:_posted|_created|_utc)?"
 
@@ -29,8 +29,8 @@ def with_whole_times(table: Table, may_search: bool) -> Table:
     if "date" in table:
         day, clock = table.places["date"], time
     elif may_search and _holds(table, time, TIME_OF_DAY):
-        day, clock = _other_half(table, "date|day", _DAY), time
-    elif may_search and _holds(table, time, _DAY):
+        day, clock = _other_half(table, "date|day", _DATE), time
+    elif may_search and _holds(table, time, _DATE):
         day, clock = time, _other_half(table, "time|time_of_day|hour", TIME_OF_DAY)
     else:
         return table

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from unicodedata import normalize
 
 from ...errors import InputError, some, unknown_name
+from ..pruning import DAY
 
 Row = tuple[int, list[str]]
 """A line number and its cells, without the empty ones at its end."""
@@ -22,7 +23,7 @@ SECONDS_PER_UNIT = {
         1.0: "s sec secs seconds",
         60.0: "min mins minutes",
         3600.0: "h hours",
-        86400.0: "days",
+        DAY: "days",
     }.items()
     for unit in units.split()
 }
