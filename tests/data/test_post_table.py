@@ -59,6 +59,7 @@ FILES = {
     "export.txt": lambda: POSTS.encode("cp1252"),
     "POSTS.CSV.GZ": lambda: gzip.compress(POSTS.encode()),
     "posts.xlsx": lambda: workbook(notes=[["About"]], data=sheet()),
+    "posts.jsonl": lambda: frame().to_json(orient="records", lines=True).encode(),
     "posts.parquet": lambda: frame().set_index("post").to_parquet(),
 }
 
@@ -201,8 +202,11 @@ def test_an_answer_to_post_0_is_no_article():
             "line 2: .* decades before",
         ),
         ("post,parent,time,label\n1,,0,a\n2,,5,a\u200b\n", "line 3: .* an invisible character"),
-        ('{"post": 1, "parent": null, "time": 0}\n', "is JSON, not a table"),
-        ('[\n  {\n    "post": 1\n  }\n]', "is JSON, not a table"),
+        (f'{{"post": 1, "parent": {BIG}.0, "time": 0}}', "object 1: parent .* digits are lost"),
+        ("post,parent,time\n1,,0\npost,parent,time\n2,1,\n", "line 4: time is missing"),
+        (POSTS.replace("c,,", "c,#ERROR!,"), "line 7: label is #ERROR!, a spreadsheet's error"),
+        (POSTS.replace("c,,", "c,#BEZUG!,"), "line 7: label is #BEZUG!, a spreadsheet's error"),
+        ('[\n  {\n    "post": 1\n  }\n]', "is a JSON list"),
         ("<!DOCTYPE html><html>", "is a web page"),
         ("version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"),
     ],
@@ -230,11 +234,12 @@ GAPS = """post,parent,time,account,label,part,thread
 
 
 @pytest.mark.parametrize("columns", [{}, {"cascade": ""}])
-@pytest.mark.parametrize("gap", ["NA", "NULL", "#N/A", "None", r"\N"])
+@pytest.mark.parametrize("gap", ["NA", "NULL", "#N/A", "#NV", "None", "null", r"\N"])
 def test_a_word_for_a_gap_is_no_class_where_the_table_shows_it(gap, columns):
     dataset, clean = (load(GAPS.format(word, "cid"), columns=columns) for word in (gap, ""))
     assert (dataset.classes, dataset.test_ids) == (("fake", "real"), ("4",))
     assert (dataset.fingerprint, dataset.parts) == (clean.fingerprint, clean.parts)
+    assert dataset.repairs == {f"labels written as {gap}, read as missing": 2}
 
 
 def test_a_word_for_a_gap_is_refused_where_it_could_be_a_class():
@@ -242,6 +247,26 @@ def test_a_word_for_a_gap_is_refused_where_it_could_be_a_class():
     with pytest.raises(harness.InputError, match="line 2: label is NA, which may mean"):
         load(text.format("EU"))
     assert load(text.format("NA")).test_ids == ("1", "3")
+
+
+@pytest.mark.parametrize(("word", "answers"), [("null", "null"), ("NA", ""), ("nan", "")])
+def test_a_class_with_the_name_of_a_gap_is_not_lost(word, answers):
+    with pytest.raises(harness.InputError, match=f"line 2: label is {word}, .* or a class"):
+        load(f"post,parent,time,label\n1,,1,{word}\n2,1,2,{answers}\n3,,3,fake\n")
+
+
+def test_json_lines_with_inner_objects():
+    posts = frame()
+    posts["user"] = [{"id": name} for name in posts.pop("account")]
+    assert summary(load(posts.to_json(orient="records", lines=True))) == summary(load())
+    with pytest.raises(harness.InputError, match="one type of value for each key"):
+        load('{"post": 1, "parent": "", "time": 0}\n{"post": 2, "parent": 1, "time": 5}')
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_files_that_were_joined_with_their_headers(mark):
+    joined = mark + frame()[:2].to_csv() + mark + frame()[2:].to_csv()
+    assert summary(load(joined)) == summary(load())
 
 
 def test_deleted_authors_are_not_one_account():
@@ -284,6 +309,8 @@ def halved(day="date", clock="time", day_format="%Y-%m-%d", clock_format="%H:%M:
         ("day", "time", "%B %d, %Y", "%H:%M:%S GMT"),
         ("created_date", "created_time", "%Y%m%d"),
         ("tweet_date", "hour", "%Y-%m-%d 00:00:00"),
+        ("date", "time", "%Y%m%d", "%H%M%S"),
+        ("date", "time_of_day", "%Y-%m-%d", "%H%M%S"),
     ],
 )
 def test_a_date_and_a_time_of_day_in_two_columns(spelt):
@@ -318,6 +345,38 @@ def test_halves_of_a_time_can_be_named_or_kept_apart():
         harness.load(halved().assign(day="2020-01-01"))
     with pytest.raises(harness.InputError, match="index 0: time is missing"):
         harness.load(halved().replace({"date": {"2020-03-18": None}}))
+
+
+CLOCKED = "post,parent,date,time\n1,,2020-03-04,{}\n2,1,2020-03-05,{}\n"
+
+
+def test_a_time_of_day_in_four_digits():
+    assert load(CLOCKED.format("2355", "0005")).test_cascades[0].times.tolist() == [0, 600]
+
+
+@pytest.mark.parametrize(
+    ("clocks", "delay"),
+    [(("2355", "0"), 300), (("235500.0", "501.0"), 601), (("23", "1"), 7200)],
+)
+def test_other_numbers_beside_a_date_are_times_of_day_only_if_named(clocks, delay):
+    text = CLOCKED.format(*clocks)
+    with pytest.raises(harness.InputError, match=r"times of day.* --columns date=date,time=time"):
+        load(text)
+    named = load(text, columns={"date": "date", "time": "time"})
+    assert named.test_cascades[0].times.tolist() == [0, delay]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLOCKED.format(0, 1405),
+        CLOCKED.format(300_000, 301_405),
+        CLOCKED.format(1000, 2405).replace("time", "time_seconds"),
+        "cascade,post,parent,date,time\na,1,,2020-03-04,0\na,2,1,2020-03-04,1405\n",
+    ],
+)
+def test_seconds_beside_a_date_stay_seconds(text):
+    assert load(text).test_cascades[0].times.tolist() == [0, 1405]
 
 
 REDDIT = """id,parent_id,link_id,created_utc,author
@@ -426,7 +485,7 @@ def test_merged_rows_of_an_ods_file_are_not_read_as_empty():
         harness.load("posts.ods")
 
 
-@pytest.mark.parametrize("word", ["-", "ROOT", "FALSE", "none", '=""'])
+@pytest.mark.parametrize("word", ["-", "-99", "ROOT", "FALSE", "none", '=""'])
 def test_a_word_for_no_parent_does_not_merge_cascades(word):
     with pytest.raises(harness.InputError, match=f"line 2: parent is {word}, which may mean"):
         load(f"post,parent,time\n1,{word},0\n2,1,5\n3,{word},9\n")

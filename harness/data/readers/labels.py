@@ -40,6 +40,7 @@ _TWITTER_CLASSES = ("true", "false", "unverified", "non-rumor", "news")
 # As scikit-learn's PredefinedSplit writes it.
 _NEVER_TESTED = "-1"
 _TWO_CAPITALS = "[A-Z]{2}"
+_PLAIN_WORDS = ("None", "null")
 
 
 def _group_names(column: tables.Column) -> pa.Array:
@@ -60,44 +61,64 @@ def _part_names(column: tables.Column) -> pa.Array:
     return named
 
 
-def _class_names(column: tables.Column, keys: pa.Array, heads: pa.Array) -> pa.Array:
+def _class_names(
+    column: tables.Column, keys: pa.Array, heads: pa.Array, repairs: Counter[str]
+) -> pa.Array:
     """Empty where a program wrote its word for a missing value.
 
-    `None` could name a class, and so could `NA` among codes like `EU`. Those are gaps only where
-    they stand beside another label in one cascade, or nothing has a label.
+    A word that could name a class is a gap only where it stands beside another label in one
+    cascade, or nothing has a label.
     """
     import pyarrow.compute as pc
 
     if not column.is_text:
         return tables.labels(column)
     text, is_missing = column.text(), tables.is_missing(column)
-    if not (is_missing & pc.not_equal(text, "").to_numpy(zero_copy_only=False)).any():
+    gaps = text.filter(is_missing).unique().to_pylist()
+    if not any(gaps):
         return tables.labels(column)
     classes, labelled = text.filter(~is_missing).unique(), keys.filter(~is_missing)
-    doubtful = ("None", "NA") if tables.matches(classes, _TWO_CAPITALS).all() else ("None",)
-    for word in doubtful if len(classes) else ():
+    for word in filter(None, gaps):
         is_word = pc.equal(text, word).to_numpy(zero_copy_only=False)
-        if is_word.any() and not pc.any(pc.is_in(heads.filter(is_word), labelled)).as_py():
-            column.refuse(is_word, tables.MAY_BE_MISSING)
+        is_shown = pc.any(pc.is_in(heads.filter(is_word), labelled)).as_py()
+        if len(classes) and not is_shown and _could_be_a_class(word, gaps, classes):
+            column.refuse(
+                is_word,
+                "{name} is {cell}, which may mean a missing value or a class; "
+                "empty those cells, or give the class another name",
+            )
+        repairs[f"labels written as {word}, read as missing"] += int(is_word.sum())
     return tables.labels(replace(column, cells=pc.if_else(is_missing, "", text)))
 
 
-def values_of(table: tables.Table, name: str, keys: pa.Array, heads: pa.Array) -> pa.Array:
+def _could_be_a_class(word: str, gaps: list[str], classes: pa.Array) -> bool:
+    """Whether one of the column's words for a missing value may have been chosen by a person."""
+    is_among_codes = word == "NA" and bool(tables.matches(classes, _TWO_CAPITALS).all())
+    # A program writes all its gaps in one way. Nobody calls a class #N/A.
+    is_not_the_only_gap = len(gaps) > 1 and word[0].isalpha()
+    return word in _PLAIN_WORDS or is_among_codes or is_not_the_only_gap
+
+
+def values_of(
+    table: tables.Table, name: str, keys: pa.Array, heads: pa.Array, repairs: Counter[str]
+) -> pa.Array:
     """The table's label, group or part in each row, or an empty text.
 
     A row's entry in `heads` is the entry in `keys` of rows in its cascade: both are the ids of
     cascades, or else they are those of posts and their parents.
     """
     if name == "label":
-        return _class_names(table[name], keys, heads)
+        return _class_names(table[name], keys, heads, repairs)
     return {"group": _group_names, "part": _part_names}[name](table[name])
 
 
-def _by_cascade(table: tables.Table, name: str, ids: pa.Array) -> dict[str, str]:
+def _by_cascade(
+    table: tables.Table, name: str, ids: pa.Array, repairs: Counter[str]
+) -> dict[str, str]:
     """The values that are not empty. A cascade's rows must agree."""
     found: dict[str, str] = {}
-    pairs = zip(ids.to_pylist(), values_of(table, name, ids, ids).to_pylist(), strict=True)
-    for row, (key, value) in enumerate(pairs):
+    values = values_of(table, name, ids, ids, repairs).to_pylist()
+    for row, (key, value) in enumerate(zip(ids.to_pylist(), values, strict=True)):
         if value and (earlier := found.setdefault(key, value)) != value:
             raise table[name].error(row, f"cascade {key} already has the {name} {earlier!r}")
     return found
@@ -146,7 +167,7 @@ def about_cascades(
         if name == "label":
             found = collect_labels(table, known.to_pylist(), repairs)
         else:
-            found = _by_cascade(table, name, ids)
+            found = _by_cascade(table, name, ids, repairs)
         per_row = pa.array([found.get(key, "") for key in ids.to_pylist()], ids.type)
         about[name] = tables.take(per_row, rows)
     for name, values in columns.features(table, reading).items():
@@ -164,7 +185,7 @@ def collect_labels(
 ) -> dict[str, str]:
     """An empty label leaves its cascade unlabelled. One for an absent cascade is left out."""
     column, ids = table["cascade"], _row_ids(table)
-    keys, labels = ids.to_pylist(), _by_cascade(table, "label", ids)
+    keys, labels = ids.to_pylist(), _by_cascade(table, "label", ids, repairs)
     present = {key: labels[key] for key in known if key in labels}
     absent = [key for key in labels if key not in present]
     # Deleted posts leave labels behind, but a damaged id must not pass for one of those.
@@ -201,7 +222,7 @@ def read_groups(path: Path) -> dict[str, str]:
     layout = tables.Layout(columns.usual("cascade", "group"), vague=_VAGUE, unnamed=unnamed)
     table = tables.read_path(path, layout)
     table["group"].refuse(tables.is_missing(table["group"]), "{name} is missing")
-    return _by_cascade(table, "group", as_text(_canonical(_row_ids(table))))
+    return _by_cascade(table, "group", as_text(_canonical(_row_ids(table))), Counter())
 
 
 def read_parts(path: Path) -> list[list[dict[str, str]]]:

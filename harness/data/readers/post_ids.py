@@ -12,7 +12,8 @@ from ..tables.table import as_mask, only_bytes
 
 _ROWS_SAMPLED = 10_000
 _WORDS_FOR_NO_PARENT = (
-    r"(?i)[^\pL\pN]+|root|source|false|no|none|nil|null|n/?a|nan|undefined|unknown|\[?deleted\]?"
+    r"(?i)[^\pL\pN]+|-9+|root|source|false|no|none|nil|null|n/?a|nan"
+    r"|undefined|unknown|\[?deleted\]?"
 )
 
 

@@ -105,7 +105,11 @@ def _build(
         if spelling(heading).startswith("cascade_")
     }
     kin = (post, parent) if cascade is None else (cascade, cascade)
-    about = {name: values_of(table, name, *kin) for name in columns.ABOUT_CASCADES if name in table}
+    about = {
+        name: values_of(table, name, *kin, repairs)
+        for name in columns.ABOUT_CASCADES
+        if name in table
+    }
     if labels:
         rows, keys = tables.distinct(
             _label_keys(labels, post, parent) if cascade is None else cascade

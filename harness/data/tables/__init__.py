@@ -1,4 +1,4 @@
-"""Tables, read by column from text, workbooks, Parquet or data frames."""
+"""Tables, read by column from text, workbooks, Parquet, JSON Lines or data frames."""
 
 import lazy_loader
 

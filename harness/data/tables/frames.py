@@ -1,4 +1,4 @@
-"""Tables whose columns have types: Parquet files and data frames."""
+"""Tables whose columns have types: Parquet files, JSON Lines and data frames."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+_JSON_BLOCK_BYTES = 2**24
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError, TypeError)
 
 
@@ -61,6 +62,24 @@ def _range_indexes(schema: pa.Schema) -> dict[str, range]:
         for index in indexes
         if isinstance(index, dict) and index["name"] not in (None, *schema.names)
     }
+
+
+def read_json_lines(name: str, data: bytes, layout: Layout) -> Table:
+    """An object per row. The `id` in an inner object `user` is the column `user.id`."""
+    import pyarrow.json
+
+    options = pyarrow.json.ReadOptions(block_size=_JSON_BLOCK_BYTES)
+    try:
+        table = pyarrow.json.read_json(pa.BufferReader(data), options).flatten()
+        table.validate(full=True)
+    except _DAMAGE as error:
+        raise InputError(
+            f"{name}: expected JSON Lines in UTF-8, with one type of value for each key: {error}"
+        ) from None
+    places = layout.require(name, table.column_names)
+    return Table(
+        name, table.column_names, places, table.column, lambda row: f"{name}, object {row + 1}"
+    )
 
 
 def read_frame(name: str, frame: pd.DataFrame, layout: Layout) -> Table:

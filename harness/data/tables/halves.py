@@ -6,43 +6,95 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError
+from ..ids import has_parent
 from .clocks import DAY_NUMBER_OF_1970
 from .dates import TIME_OF_DAY
-from .header import spelling
-from .numeric import is_missing
-from .table import Table, matches
+from .header import spelling, stated_unit
+from .names import ids
+from .numeric import is_missing, numbers
+from .table import Column, Table, matches
 
 _CELLS_SAMPLED = 1000
 # pandas has no type for a day, and holds its midnight.
 _MIDNIGHT = r"[ T]00:00(?::00(?:\.0+)?)?"
 _SERIAL = r"[3-7]\d{4}"
 _DATE = rf"(?:{_SERIAL}|\d{{8}}|\w+(?:[-/., ]+\w+){{2,3}}|.*日)(?:{_MIDNIGHT})?"
+_SMALL_NUMBER = r"\d{1,6}(?:[.,]\d+)?"
+_CLOCK = f"{TIME_OF_DAY}|{_SMALL_NUMBER}"
+_HHMM = r"(?:[01]\d|2[0-3])[0-5]\d"
+_END_OF_HHMMSS = 240_000
 # Other dates, such as that of an account's creation, have other names.
 _HEADING = r"(?:(?:post|posted|tweet|created)_)?(?:%s)(?:_posted|_created|_utc)?"
 
 
 def with_whole_times(table: Table, may_search: bool) -> Table:
     """Where the column `time` holds one half, the other half is joined to it."""
-    time = table.places["time"]
-    day: int | None
-    clock: int | None
     if "date" in table:
-        day, clock = table.places["date"], time
-    elif may_search and _holds(table, time, TIME_OF_DAY):
-        day, clock = _other_half(table, "date|day", _DATE), time
-    elif may_search and _holds(table, time, _DATE):
-        day, clock = time, _other_half(table, "time|time_of_day|hour", TIME_OF_DAY)
-    else:
+        return _joined(table, table.places["date"], table.places["time"])
+    if not may_search or not (halves := _halves(table)):
         return table
-    if day is None or clock is None:
-        return table
+    day, clock = halves
+    if _holds(table, clock, _SMALL_NUMBER) and not _has_fixed_digits(table.column(clock)):
+        if _are_seconds(table, table.column(clock)):
+            return table
+        date, time = table.headings[day], table.headings[clock]
+        raise InputError(
+            f"{table.name}: beside {date}, the numbers in {time} could be times of day. If they "
+            f"are, as 905 for 9:05, give --columns date={date},time={time}; to read "
+            f"{table['time'].name} alone, give --columns date="
+        )
+    return _joined(table, day, clock)
+
+
+def _halves(table: Table) -> tuple[int, int] | None:
+    """The places of the date and of the time of day, one of which is the column `time`."""
+    time = table.places["time"]
+    if _holds(table, time, _CLOCK) and (day := _other_half(table, "date|day", _DATE)) is not None:
+        return day, time
+    if _holds(table, time, _DATE):
+        clock = _other_half(table, "time|time_of_day|hour", _CLOCK)
+        return None if clock is None else (time, clock)
+    return None
+
+
+def _has_fixed_digits(clocks: Column) -> bool:
+    """Whether all are like 0905, or all like 090500, as seconds would hardly be."""
+    filled = clocks.text().filter(~is_missing(clocks))
+    is_like = matches(filled, _HHMM).all() or matches(filled, rf"{_HHMM}[0-5]\d").all()
+    return bool(is_like) and not stated_unit(clocks.name)
+
+
+def _are_seconds(table: Table, column: Column) -> bool:
+    """Whether numbers have a unit, are too large for a clock, or start most cascades at 0."""
+    values = numbers(column, optional=True)
+    if stated_unit(column.name) or (values >= _END_OF_HHMMSS).any():
+        return True
+    is_start = ~(values > 0)
+    if "cascade" in table:
+        cascades = table["cascade"].text()
+        return 2 * len(cascades.filter(is_start).unique()) > len(cascades.unique())
+    is_source = ~has_parent(ids(table["post"]), ids(table["parent"], optional=True))
+    return bool(2 * (is_start & is_source).sum() > is_source.sum())
+
+
+def _with_colons(clocks: Column) -> pa.Array:
+    """905 is 09:05. The longest number shows whether they end in hours, minutes or seconds."""
+    digits = pc.replace_substring_regex(clocks.text(), r"\.0$", "")
+    if stated_unit(clocks.name) or not matches(digits, r"\d{1,6}")[~is_missing(clocks)].all():
+        return clocks.text()
+    longest = pc.max(pc.binary_length(digits.filter(~is_missing(clocks)))).as_py() or 0
+    hhmmss = pc.utf8_rpad(pc.utf8_lpad(digits, longest + longest % 2, "0"), 6, "0")
+    return pc.replace_substring_regex(hhmmss, r"(..)(..)(..)", r"\1:\2:\3")
+
+
+def _joined(table: Table, day: int, clock: int) -> Table:
     days, clocks = table.column(day), table.column(clock)
     dates = pc.replace_substring_regex(days.text(), f"{_MIDNIGHT}$", "")
     if matches(dates, _SERIAL)[~is_missing(days)].all():
         numbers = pc.if_else(is_missing(days), None, dates).cast(pa.int32())
         since_1970 = pc.subtract(numbers, DAY_NUMBER_OF_1970).cast(pa.int32())
         dates = since_1970.cast(pa.date32()).cast(dates.type)
-    whole = pc.binary_join_element_wise(dates, clocks.text(), pa.scalar(" ", dates.type))
+    whole = pc.binary_join_element_wise(dates, _with_colons(clocks), pa.scalar(" ", dates.type))
     whole = pc.if_else(is_missing(days) | is_missing(clocks), "", whole)
     return table.taking(date=day, time=clock).with_cells("time", whole)
 
@@ -61,8 +113,8 @@ def _other_half(table: Table, words: str, pattern: str) -> int | None:
 def _holds(table: Table, place: int, pattern: str) -> bool:
     """Whether the first cells that are filled all match."""
     column = table.column(place, _CELLS_SAMPLED)
-    if getattr(column.cells.type, "tz", None):
-        # A moment with a time zone is whole.
+    if getattr(column.cells.type, "tz", None) or pa.types.is_duration(column.cells.type):
+        # A duration is whole, and so is a moment with a time zone.
         return False
     filled = column.text().filter(~is_missing(column))
     return len(filled) > 0 and bool(matches(filled, pattern).all())

@@ -11,7 +11,11 @@ from numpy.typing import NDArray
 from ...files import without_formula_guard
 from .table import Column, as_mask, matches, only_bytes
 
-PLACEHOLDERS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N")
+PLACEHOLDERS = (
+    *("NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "(null)", "[NULL]", "<NA>", r"\N"),
+    # A spreadsheet's, in its user's language.
+    *("#N/A", "#NV", "#N/D", "#N/B"),
+)
 """What programs write for a missing value."""
 _TYPED_FOR_A_GAP = "?-./\N{EN DASH}\N{EM DASH}"
 MAY_BE_MISSING = "{name} is {cell}, which may mean a missing value; fill or empty it"
@@ -25,7 +29,7 @@ _WHOLE_FLOAT = r"(-?[0-9]+)[.,]0+"
 _SCIENTIFIC = r"-?[0-9](?:[.,][0-9]+[eE]\+?|[eE]\+)[0-9]+"
 _GROUPED = r"[1-9][0-9]{0,2}(?:[,\x{a0}\x{202f}][0-9]{3})+"
 _GROUPED_BY_POINTS = r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+"
-_SPREADSHEET_ERROR = r"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#+)"
+_SPREADSHEET_ERROR = r"#[¡¿]?[\p{Lu}/0]+[!?]|##+"
 _FORMATTED_NUMBER = r"-?[0-9][-+0-9eE]*[.,+\x{a0}\x{202f}][-+.,0-9eE\x{a0}\x{202f}]*"
 
 

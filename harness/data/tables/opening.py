@@ -19,14 +19,14 @@ if TYPE_CHECKING:
     from .table import Table
 
 SUFFIXES = (
-    *(".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet"),
+    *(".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".jsonl", ".jsonl.gz", ".ndjson"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
 )
 
 # As Spark, Dask, DuckDB and Arrow name the parts of a table, in folders like label=fake.
 _PART = r"(?:[^/=]+=[^/]*/)*(?:part[-._]?\d|data_\d|\d|[0-9a-f]{8})[^/]*\.parquet"
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"[^"]*"\s*:')
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?P<list>\[[\s\[]*)?\{\s*"[^"]*"\s*:')
 # bzip2, xz, zstd and 7-Zip.
 _OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf")
 
@@ -73,8 +73,12 @@ def read_bytes(name: str, data: bytes, layout: Layout) -> Table:
     refuse_stand_in(name, data)
     if _OTHER_PACKING.match(data):
         raise InputError(f"{name} is compressed, and not by gzip or as a zip or tar; unpack it")
-    if _JSON.match(data):
-        raise InputError(f"{name} is JSON, not a table; save its records as CSV or Parquet")
+    if json := _JSON.match(data):
+        if json["list"]:
+            raise InputError(f"{name} is a JSON list; save it as JSON Lines, CSV or Parquet")
+        from .frames import read_json_lines
+
+        return read_json_lines(name, data, layout)
     if data.startswith(b"PAR1") or name.lower().endswith(".parquet"):
         from .frames import read_parquet
 

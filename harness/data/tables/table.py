@@ -152,6 +152,16 @@ def to_columns(where: str, rows: Iterator[Row], width: int) -> list[pa.ChunkedAr
     return [pa.chunked_array(column, pa.large_string()) for column in chunks]
 
 
+def _repeated_headers(header: Header, columns: Sequence[pa.ChunkedArray]) -> NDArray[np.int64]:
+    """The rows at which further files begin, if several were joined end to end."""
+    rows = np.flatnonzero(pc.equal(columns[-1], header.headings[-1]).to_numpy())
+    for heading, column in zip(header.headings, columns, strict=True):
+        if len(rows):
+            cells = pc.utf8_trim(column.take(rows), " \N{BYTE ORDER MARK}")
+            rows = rows[pc.equal(cells, heading).to_numpy()]
+    return rows
+
+
 def text_table(
     name: str,
     header: Header,
@@ -159,6 +169,13 @@ def text_table(
     locate: Callable[[int], str],
     points_may_group: bool = False,
 ) -> Table:
+    if header.line and len(repeats := _repeated_headers(header, columns)):
+        kept, locate_among_all = np.delete(np.arange(len(columns[0])), repeats), locate
+        columns = [column.take(kept) for column in columns]
+
+        def locate(row: int) -> str:
+            return locate_among_all(kept[row])
+
     if rows := len(columns[0]):
         for place in 0, *header.places.values():
             *above, last = (cell.strip().lower() for cell in columns[place][-2:].to_pylist())
