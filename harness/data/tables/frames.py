@@ -14,7 +14,8 @@ from .table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-_JSON_BLOCK_BYTES = 2**24
+# Arrow cannot join a block in which a key is always null to one in which it is an object.
+_JSON_BLOCK_BYTES = 2**30
 _DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError, KeyError, TypeError)
 
 
