@@ -7,19 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..data.cascade import Cascade, Integers
+from ..data.cascade import Cascade
 from ..data.dataset import PARTS, Dataset, natural_order
 from ..data.loading import Data
 from ..errors import InputError
 from ..spec import TAKEN_BY, Spec, takes
 from .experiment import Experiment
-from .groups import count_twins, twin_sets
-from .known import Accounts
+from .hazards import hazards
 from .labelling import load_like
-from .unseen import Unseen
 
 SETTINGS = TAKEN_BY["inspect"]
-_DIFFERS_BELOW = 0.01
 
 
 @takes(SETTINGS)
@@ -75,7 +72,7 @@ def inspect(data: Data = None, **settings: Any) -> dict[str, Any]:
         "unread": list(dataset.unread),
         "repairs": dict(dataset.repairs),
         "split": split,
-        **audit(dataset, experiment, test),
+        **hazards(dataset, experiment.fold_overlap if experiment else None, test_part=test),
     }
 
 
@@ -107,74 +104,6 @@ def _dates(dataset: Dataset) -> dict[str, Any] | None:
     ends = np.array([known.min(), known.max()], np.int64).astype("datetime64[s]")
     earliest, latest = np.datetime_as_string(ends, "D").tolist()
     return {"cascades": len(known), "earliest": earliest, "latest": latest}
-
-
-def audit(
-    dataset: Dataset, experiment: Experiment | None, test: Dataset | None = None
-) -> dict[str, Any]:
-    """`test` stands in for the dataset's own unlabelled part."""
-    duplicates = []
-    for twins in twin_sets(dataset):
-        twins.sort(key=lambda row: natural_order(dataset.ids[row]))
-        labels = dict.fromkeys(dataset.classes[label] for label in dataset.labels[twins])
-        duplicates.append({"cascades": [dataset.ids[row] for row in twins], "labels": list(labels)})
-    unseen, overlap = Unseen.unlabelled(dataset) if test is None else Unseen.of(test), None
-    if experiment:
-        sides = [(fold.labelled, fold.test) for fold in experiment.repeats[0]]
-        overlap = _overlap(experiment.accounts, sides)
-    return {
-        "duplicates": sorted(duplicates, key=lambda twins: natural_order(twins["cascades"][0])),
-        "fold_overlap": overlap,
-        "unnamed": _unnamed(dataset, experiment.test if experiment else None),
-        "test_cascades": len(unseen.ids),
-        "test_part": {**_test_part(dataset, unseen), "unnamed": _unnamed(dataset, test)}
-        if unseen.ids and dataset.ids
-        else None,
-    }
-
-
-def _unnamed(dataset: Dataset, test: Dataset | None) -> list[str]:
-    """Whom one side does not name, so that a count of none shared would mean nothing."""
-    sides = [dataset] if test is None else [dataset, test]
-    if not all(side.has_accounts for side in sides):
-        return ["authors", "accounts"]
-    return [] if all(side.has_authors for side in sides) else ["authors"]
-
-
-def _overlap(accounts: Accounts, sides: Sequence[tuple[Integers, Integers]]) -> dict[str, int]:
-    """`sides` are pairs of training and test rows."""
-    return {
-        "cascades": sum(len(test) for _, test in sides),
-        "share_author": sum(int(accounts.known_authors(*pair).sum()) for pair in sides),
-        "share_accounts": sum(int(np.count_nonzero(accounts.known(*pair))) for pair in sides),
-    }
-
-
-def _test_part(dataset: Dataset, unseen: Unseen) -> dict[str, Any]:
-    """Compares the parts on label-free measures, by Kolmogorov-Smirnov tests."""
-    from scipy.stats import ks_2samp
-
-    measures = {
-        "nodes": lambda cascade: cascade.size,
-        "edges per node": lambda cascade: len(cascade.follows) / cascade.size,
-    }
-    if dataset.has_times and unseen.cascades[0].has_times:
-        measures["seconds to the last retweet"] = lambda cascade: cascade.times[-1]
-    compared = []
-    for name, measure in measures.items():
-        labelled, test = (list(map(measure, c)) for c in (dataset.cascades, unseen.cascades))
-        p_value = min(1.0, len(measures) * float(ks_2samp(labelled, test).pvalue))
-        medians = {"labelled": float(np.median(labelled)), "test": float(np.median(test))}
-        compared.append(
-            {"measure": name, **medians, "p": p_value, "differs": p_value < _DIFFERS_BELOW}
-        )
-    rows = np.arange(len(dataset.ids) + len(unseen.ids))
-    sides = rows[: len(dataset.ids)], rows[len(dataset.ids) :]
-    return {
-        **_overlap(Accounts(dataset.cascades + unseen.cascades), [sides]),
-        "twins_of_labelled": count_twins(dataset, unseen.whole),
-        "medians": compared,
-    }
 
 
 def _reachable_share(cascades: Sequence[Cascade]) -> float | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .assignment import derive_seed
 from .folds import Fold, plan_fold
 from .given import given_divisions
 from .groups import number_groups, relation, starts_of, twin_sets
+from .hazards import hazards, overlap
 from .known import Accounts
 from .labelling import labelled_data, load_like
 from .splitters import (
@@ -174,6 +176,14 @@ class Experiment:
     @cached_property
     def accounts(self) -> Accounts:
         return Accounts(self.cascades)
+
+    @property
+    def fold_overlap(self) -> dict[str, int]:
+        return overlap(self.accounts, [(fold.labelled, fold.test) for fold in self.repeats[0]])
+
+    @cached_property
+    def audit(self) -> dict[str, Any]:
+        return hazards(self.dataset, self.fold_overlap, self.test)
 
     @property
     def description(self) -> str:

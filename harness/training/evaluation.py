@@ -11,7 +11,6 @@ from ..notices import tell
 from ..results.schema import Result
 from ..results.storage import SUFFIX, read_result, result_prefix, write_result
 from ..running import cache
-from ..splits.audit import audit
 from ..splits.experiment import Experiment
 from ..splits.folds import Fold
 from .configure import Configured
@@ -73,15 +72,15 @@ class Evaluation:
             self._recall_folds()
         else:
             self._start_over()
-        # It sorts all accounts, in memory that warm workers would hold after their fits.
-        audited = audit(experiment.dataset, experiment)
+        # Now, since it sorts all accounts in memory that warm workers would hold after their fits.
+        _ = experiment.audit
         if unfinished := [fold for fold in experiment.folds if fold.name not in self.outcomes]:
             features = guarded_features(self.run, experiment.ids, experiment.cascades)
             done, total = len(self.outcomes), len(experiment.folds)
             advance = on_fold or self.run.runner.bars.add(self.title, done, total)
             self._train(unfinished, features, advance)
         outcomes = [self.outcomes[fold.name] for fold in experiment.folds]
-        result = record(experiment, self.spec, self.run, outcomes, audited)
+        result = record(experiment, self.spec, self.run, outcomes)
         result = result.model_copy(update={"labels": self._labels})
         if self._folder:
             # Other predictions under the same settings are another result, not a replacement.

@@ -59,11 +59,7 @@ def model_record(run: ModelRunner) -> ModelRecord:
 
 
 def record(
-    experiment: Experiment,
-    spec: Spec,
-    run: ModelRunner,
-    outcomes: Sequence[Outcome],
-    audited: dict[str, Any],
+    experiment: Experiment, spec: Spec, run: ModelRunner, outcomes: Sequence[Outcome]
 ) -> Result:
     """`outcomes` are those of `experiment.folds`."""
     task, folds = experiment.task, experiment.folds
@@ -92,7 +88,7 @@ def record(
         versions=versions(run.usage.libraries.items()),
         scores={name: found for name in METRICS if (found := estimate(predictions, name))},
         classes=list(task.classes),
-        audit=audited,
+        audit=experiment.audit,
         cascades=cascades,
         folds=[
             _fold_record(fold, outcome, rule, predictions.take(predictions.fold == number))
