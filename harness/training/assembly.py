@@ -64,10 +64,15 @@ class _GivenCopies:
         return self._learner.featurize(cascades)
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
         train, validation = (replace(e, items=self._copies(e.items)) for e in (train, validation))
-        return self._learner.fit(train, validation, classes, seed)
+        return self._learner.fit(train, validation, classes, seed, pace)
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats:
         return self._learner.predict(state, self._copies(items))
@@ -125,10 +130,15 @@ class _Isolated:
         return [replace(i, maker=self._featurizer) if type(i) is _Sealed else i for i in items]
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
         process = _Process(self._model)
-        curves, chosen = process.call(_Guest.fit, train, validation, tuple(classes), seed)
+        curves, chosen = process.call(_Guest.fit, train, validation, tuple(classes), seed, pace)
         return Fitted(self, process, tuple(classes), int(seed), curves, chosen)
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats:

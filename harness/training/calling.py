@@ -49,7 +49,7 @@ class _Child:
 class PluginLearner:
     def __init__(self, model: Model, make_child: Callable[[AnyModel], Learner]) -> None:
         self.name, self._stateless = model.plugin.name, model.plugin.stateless
-        self._plugin, self._pace = load_plugin(model.plugin.origin), model.pace
+        self._plugin = load_plugin(model.plugin.origin)
         self._children: list[_Child] = []
         callable_children: dict[str, Any] = {}
         for name, declared in model.children.items():
@@ -79,7 +79,12 @@ class PluginLearner:
         return items
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
         curves: dict[str, list[float]] = {}
         chosen: dict[str, str] = {}
@@ -92,7 +97,7 @@ class PluginLearner:
                     curves.setdefault(name, []).append(float(value))
                 except (TypeError, ValueError):
                     raise TypeError(f"{_LOG_USAGE}, but {name} is {value!r:.60}") from None
-            return is_behind(curves.get(RACED_CURVE, []), self._pace)
+            return is_behind(curves.get(RACED_CURVE, []), pace)
 
         for child in self._children:
             child.forget()

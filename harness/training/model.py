@@ -19,8 +19,6 @@ class Model:
     params: dict[str, Any]
     """Every parameter but the children, as JSON."""
     children: dict[str, AnyModel | tuple[AnyModel, ...]]
-    pace: tuple[float, ...] = ()
-    """In a search that races: the validation losses of the best candidate so far, by epoch."""
 
     def members(self, name: str) -> tuple[AnyModel, ...]:
         value = self.children[name]

@@ -1,7 +1,6 @@
 """Choosing among parameter values inside a fold, from training-side data alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..data.cascade import Cascade, Floats, Integers
 from ..plugin.examples import Examples
 from ..splits.assignment import derive_seed
 from ..typed import typed
-from .model import AnyModel, Model, Search
+from .model import AnyModel, Search
 from .state import Fitted, Learner, Saved, as_plain
 
 RACED_CURVE = "validation_loss"
@@ -28,7 +27,7 @@ class SearchLearner:
     """The candidate with the lowest log loss wins: MCC is too coarse on a few dozen cascades."""
 
     def __init__(self, search: Search, make_child: Callable[[AnyModel], Learner]) -> None:
-        self.name, self._search, self._make_child = search.plugin.name, search, make_child
+        self.name, self._search = search.plugin.name, search
         self._candidates = [make_child(candidate) for candidate in search.candidates]
 
     def featurize(self, cascades: Sequence[Cascade]) -> list[Any]:
@@ -41,23 +40,32 @@ class SearchLearner:
         return list(zip(*(shared[key] for key in keys), strict=True))
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
     ) -> Fitted:
+        """Its candidates race only each other, so it has no use for `pace`."""
         count = self._search.inner_folds
         folds = train.folds(count, derive_seed(seed, 0), every_class=True) if count else []
         inner = [(train.take(rest), train.take(held)) for rest, held in folds]
         trials = inner or [(train, validation)]
         truth = np.concatenate([held.labels for _, held in trials])
         best: tuple[float, int, Fitted] | None = None
-        for index in range(len(self._candidates)):
-            candidate = self._challenger(index, best[2]) if best else self._candidates[index]
+        to_beat: Sequence[float] = ()
+        for index, candidate in enumerate(self._candidates):
             predictions = []
             for part, held in trials:
-                fitted = candidate.fit(part.part(index), validation.part(index), classes, seed)
+                fitted = candidate.fit(
+                    part.part(index), validation.part(index), classes, seed, to_beat
+                )
                 predictions.append(candidate.predict(fitted, held.part(index).items))
             loss = _log_loss(truth, np.concatenate(predictions))
             if best is None or loss < best[0]:
                 best = loss, index, fitted
+                to_beat = fitted.curves.get(RACED_CURVE, ()) if self._search.races else ()
         assert best
         _, index, fitted = best
         if inner:
@@ -65,13 +73,6 @@ class SearchLearner:
             fitted = winner.fit(train.part(index), validation.part(index), classes, seed)
         chosen = typed(self._search.choices[index]) | fitted.chosen
         return Fitted(self, (index, fitted), fitted.classes, fitted.seed, fitted.curves, chosen)
-
-    def _challenger(self, index: int, leader: Fitted) -> Learner:
-        """A candidate that, in a race, is told when it has fallen behind the leader."""
-        model, pace = self._search.candidates[index], leader.curves.get(RACED_CURVE)
-        if self._search.races and pace and isinstance(model, Model):
-            return self._make_child(replace(model, pace=tuple(pace)))
-        return self._candidates[index]
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats:
         index, winner = state.state if isinstance(state, Fitted) else state.data

@@ -47,8 +47,14 @@ class Learner(Protocol):
     def featurize(self, cascades: Sequence[Cascade]) -> list[Any]: ...
 
     def fit(
-        self, train: Examples, validation: Examples, classes: Sequence[str], seed: int
-    ) -> Fitted: ...
+        self,
+        train: Examples,
+        validation: Examples,
+        classes: Sequence[str],
+        seed: int,
+        pace: Sequence[float] = (),
+    ) -> Fitted:
+        """`pace` is for a race: the validation losses of the best candidate so far, by epoch."""
 
     def predict(self, state: Fitted | Saved, items: Sequence[Any]) -> Floats: ...
 
