@@ -4,7 +4,7 @@ Libraries fit them, but what they learn is plain data, and NumPy alone predicts 
 one opens under any version of those libraries, and without the second that importing them takes.
 """
 
-from ..running.spare_core import side_by_side
+from ..spare_core import side_by_side
 from .logistic import KERNEL_ROWS, KernelLogistic
 from .optional import OptionalInputs
 from .selection import Columns

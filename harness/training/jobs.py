@@ -15,7 +15,7 @@ from ..plugin.contract import blaming
 from ..plugin.examples import Examples, freeze
 from ..running import watching
 from ..running.packing import pack, unpack
-from ..running.spare_core import spare_core
+from ..spare_core import spare_core
 from . import leaks
 from .assembly import assemble
 from .model import AnyModel

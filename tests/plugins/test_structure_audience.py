@@ -9,7 +9,7 @@ from harness_plugins.audience.overlap import Overlap, Roster
 from sklearn.metrics import roc_auc_score
 
 import harness
-from harness.running.spare_core import spare_core
+from harness.spare_core import spare_core
 
 from ..features.by_hand import cascade
 from ..helpers import configured

@@ -4,7 +4,7 @@ from threading import Barrier, get_ident
 
 import pytest
 
-from harness.running.spare_core import side_by_side, spare_core
+from harness.spare_core import side_by_side, spare_core
 
 
 def test_calls_run_in_turn_by_default():
