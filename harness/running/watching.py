@@ -8,7 +8,7 @@ import os
 import site
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,37 +16,41 @@ from stat import S_ISDIR
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from platformdirs import user_cache_dir
-
-from . import code, compiled_files, libraries
+from . import code, compiled_files, downloads, libraries
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/lib", "/usr/share/")
 _LIBRARIES = (sys.prefix + os.sep, sys.base_prefix + os.sep, site.getusersitepackages())
-_CACHES = (user_cache_dir(), "~/.cache", "~/.keras")
-_PICKLES = (".pkl", ".pickle", ".joblib")
-_OWN_BUSINESS = ("<frozen importlib", f"{os.sep}numba{os.sep}", "linecache.py", "csv_logger.py")
-"""Importing, compiling, printing warnings and Keras's log read files, but not for the plugin."""
+_OWN_BUSINESS = (
+    "<frozen importlib",
+    f"{os.sep}numba{os.sep}",
+    "linecache.py",
+    "csv_logger.py",
+    downloads.__file__,
+)
+"""Importing, compiling, warnings, Keras's log and our notes open files, but not for the plugin."""
 
 
 @dataclass(frozen=True)
 class Opened:
     path: str
     how: str
-    """read, write or append."""
+    """read, write, append, or update: to read and write, as SQLite and "a+" do."""
     size: int = 0
     modified: float = 0
-    """When it was opened for reading or appending."""
+    """When it was opened, if it existed and was not emptied."""
+    is_downloading: bool = False
 
     @property
-    def is_download(self) -> bool:
-        """Libraries keep what they download, such as pretrained weights, in the cache folder.
+    def reads(self) -> bool:
+        return self.how in ("read", "update")
 
-        A pickle there is more likely a fit's own work, as `joblib.Memory` keeps it.
-        """
-        if self.path.endswith(_PICKLES):
-            return False
-        return any(Path(self.path).is_relative_to(Path(each).expanduser()) for each in _CACHES)
+    @property
+    def writes(self) -> bool:
+        return self.how in ("write", "append", "update")
 
+
+_REQUEST = Opened("", "request")
+"""An HTTP GET. If a file is written next, it is taken to be the answer."""
 
 opened: list[Opened] = []
 """During the current job, here or in this worker's own workers."""
@@ -62,9 +66,12 @@ def watch_files() -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "sqlite3.connect":
+    if event == "http.client.send" and isinstance(data := arguments[1], bytes):
+        if data.startswith(b"GET "):
+            opened.append(_REQUEST)
+    elif event == "sqlite3.connect":
         event, arguments = "open", (_database_file(arguments[0]), None, os.O_RDWR)
-    elif event == "os.rename" and Opened(_absolute(arguments[0]), "write") in opened:
+    elif event == "os.rename" and _is_own_work(_absolute(arguments[0])):
         # So joblib and others put a finished file in its place.
         event, arguments = "open", (arguments[1], None, os.O_TRUNC)
     if event != "open" or isinstance(arguments[0], int):
@@ -75,18 +82,36 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     is_metadata = Path(path).parent.suffix in (".dist-info", ".egg-info")
     if is_metadata or not _packages.isdisjoint(Path(path).parents):
         return
-    how = "append" if flags & os.O_APPEND else "read"
-    if how == "read" and flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
-        opened.append(Opened(path, "write"))
+    how = _how(flags)
+    size, modified = (0, 0.0) if how == "write" else _size_and_time(path)
+    if how == "read" and not (size or modified):
         return
-    try:
-        status = Path(path).stat()
-    except OSError:
-        if flags & (os.O_APPEND | os.O_RDWR):
-            opened.append(Opened(path, "write"))  # It is about to be created.
-    else:
-        if not S_ISDIR(status.st_mode):
-            opened.append(Opened(path, how, status.st_size, status.st_mtime))
+    is_downloading = opened[-1:] == [_REQUEST] or downloads.is_under_way()
+    opened.append(Opened(path, how, size, modified, is_downloading))
+    if how != "read" and not is_downloading:
+        downloads.note_own_work(path)
+
+
+def _size_and_time(path: str) -> tuple[int, float]:
+    """Zeros if it is no file."""
+    with suppress(OSError):
+        if not S_ISDIR((status := Path(path).stat()).st_mode):
+            return status.st_size, status.st_mtime
+    return 0, 0
+
+
+def _how(flags: int) -> str:
+    if flags & (os.O_TRUNC | os.O_EXCL):
+        return "write"
+    if flags & os.O_RDWR:
+        return "update"
+    if flags & os.O_APPEND:
+        return "append"
+    return "write" if flags & os.O_WRONLY else "read"
+
+
+def _is_own_work(path: str) -> bool:
+    return any(each.path == path and each.writes and not each.is_downloading for each in opened)
 
 
 def _database_file(name: Any) -> str:

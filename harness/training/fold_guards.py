@@ -9,9 +9,9 @@ from ..files import shareable
 from ..mediaeval.tasks import Task
 from ..splits.folds import Fold
 from .featurizing import Features
+from .file_leaks import FitFiles
 from .fitting import plan_fit, start_fit
 from .jobs import Outcome
-from .leaks import CHECKPOINT_REMEDY
 from .runner import ModelRunner
 
 _SAME_PROBABILITY = 1e-4
@@ -41,15 +41,23 @@ class Checkpoints:
 
     def __init__(self, run: ModelRunner, finished: Iterable[Outcome]) -> None:
         self._side_by_side = run.runner.trainers.capacity > 1
-        self._paths = {path for outcome in finished for path in outcome.files}
+        self._finished = [outcome.files for outcome in finished]
         self.were_shared = False
 
     def require_own(self, outcome: Outcome) -> None:
-        if self._side_by_side and (both := self._paths.intersection(outcome.files)):
+        if self._side_by_side:
+            for other in self._finished:
+                self._require_apart(outcome.files, other)
+                self._require_apart(other, outcome.files)
+        self._finished.append(outcome.files)
+
+    def _require_apart(self, reader: FitFiles, writer: FitFiles) -> None:
+        # A file that it restored may be one that it wrote unseen.
+        if shared := reader.restored.keys() & writer.written.union(writer.restored):
             self.were_shared = True
+            path = min(shared)
             raise PluginError(
-                f"fits that run side by side write and read the same {shareable(min(both))}, so "
-                f"one could restore another's weights; {CHECKPOINT_REMEDY}, or pass --jobs 1 and "
-                "no --scheduler"
+                f"fits that run side by side write and read the same {shareable(path)}, so one "
+                f"could learn from another's test cascades. {reader.restored[path]}. If each fit "
+                "replaces the file before reading it, --jobs 1 without --scheduler also works."
             )
-        self._paths.update(outcome.files)

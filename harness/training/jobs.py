@@ -16,8 +16,9 @@ from ..plugin.examples import Examples, freeze
 from ..running import watching
 from ..running.packing import pack, unpack
 from ..spare_core import spare_core
-from . import leaks
 from .assembly import assemble
+from .batch_leaks import PROBES, require_independent_predictions
+from .file_leaks import FitFiles, files_of_this_fit
 from .model import AnyModel
 from .outline import outline
 from .state import Learner, Saved
@@ -58,8 +59,7 @@ class Outcome:
     curves: dict[str, list[float]]
     seconds: float
     saved: Saved | None
-    files: list[str]
-    """Those that it wrote and read again."""
+    files: FitFiles
 
 
 def _items(learner: Learner, cascades: Sequence[Cascade], alone: bool) -> list[Any]:
@@ -94,7 +94,7 @@ def _fit_and_predict(model: AnyModel, fit: Fit, features: Sequence[bytes | mmap]
         for side in (fit.train, fit.validation)
     )
     validation_again, *batches = _untouched(learner, items, fit)
-    probes = _packed(learner, train.items[: leaks.PROBES]) if fit.probe else None
+    probes = _packed(learner, train.items[:PROBES]) if fit.probe else None
     start = time.perf_counter()
     fitted = learner.fit(train, validation, fit.classes, fit.seed)
     on_validation = learner.predict(fitted, validation_again)
@@ -104,8 +104,8 @@ def _fit_and_predict(model: AnyModel, fit: Fit, features: Sequence[bytes | mmap]
     on_batches = [learner.predict(fitted, batch) for batch in batches]
     seconds = time.perf_counter() - start
     if probes:
-        leaks.require_independent_predictions(learner, fitted, lambda: _unpacked(learner, [probes]))
-    files = leaks.files_of_this_fit(learner.name, fit.first_fit_began, began)
+        require_independent_predictions(learner, fitted, lambda: _unpacked(learner, [probes]))
+    files = files_of_this_fit(learner.name, fit.first_fit_began, began)
     probabilities = np.concatenate(on_batches)
     return Outcome(
         probabilities, on_validation, fitted.chosen, fitted.curves, seconds, saved, files
@@ -148,9 +148,10 @@ def debut(
     with watching.variables_read() as variables:
         probabilities = fit_and_predict(model, fit, *features).probabilities
         featurize(model, cascades, False, ())
-    own = leaks.files_of_this_fit(model.plugin.name, fit.first_fit_began, began)
-    files = (each.path for each in watching.opened if each.how == "read" and each.path not in own)
-    found = [f"the file {shareable(path)}" for path in files]
+    own = files_of_this_fit(model.plugin.name, fit.first_fit_began, began).restored
+    # A file that it creates, like a database in memory, has no time yet.
+    read = (each.path for each in watching.opened if each.reads and each.modified)
+    found = [f"the file {shareable(path)}" for path in read if path not in own]
     found += (f"the variable {name}" for name in variables)
     return probabilities, list(dict.fromkeys(found))
 

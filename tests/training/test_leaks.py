@@ -5,7 +5,10 @@ import shutil
 import sys
 import time
 from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -53,6 +56,7 @@ def checkpointing(*steps, name="'best.npy'"):
             f"os.path.exists('last.npy') and (os.replace('last.npy', {{0}}), {LOAD})",
             SAVE.format("'last'"),
         ),
+        ("with open({0}, 'a+') as f: print(train.labels, file=f), f.seek(0), f.read()",),
         ("import sqlite3", "sqlite3.connect({0}).execute(f'create table t{{seed}} (label)')"),
         (
             "import sqlite3",
@@ -63,7 +67,7 @@ def checkpointing(*steps, name="'best.npy'"):
 )
 def test_reading_an_earlier_fits_checkpoint_is_refused(small, steps):
     with pytest.raises(harness.PluginError, match=r"fold 2: .* read best.npy, which changes from"):
-        evaluate(checkpointing(*steps, "time.sleep(0.02)"), small)
+        evaluate(checkpointing(*steps), small)
 
 
 @pytest.mark.parametrize("save", [SAVE, "(np.save('x', train.labels), os.replace('x.npy', {0}))"])
@@ -105,13 +109,81 @@ def test_declaring_itself_self_contained_does_not_get_a_checkpoint_through(small
         evaluate(write_plugin(old=IN_FIT, new=steps, declares=["SELF_CONTAINED"]), small)
 
 
-def test_the_users_cache_folder_may_hold_downloads_but_no_fits_pickle(small, monkeypatch):
+@pytest.fixture
+def home(monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     Path(".cache").mkdir()
-    once = "open({0}).read() if os.path.exists({0}) else Path({0}).write_text('0' * 99)"
-    evaluate(checkpointing(once, name="'.cache/vectors.txt'"), small)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        SAVE,
+        "Path({0}).write_text(str(train.labels))",
+        "(np.save('x', train.labels), os.replace('x.npy', {0}))",
+    ],
+)
+def test_a_fits_own_work_is_refused_in_the_users_cache_folder_too(small, home, save):
+    once = f"open({{0}}).close() if os.path.exists({{0}}) else {save}"
+    for cause in "changes from fit to fit", "a fit of an earlier command wrote":
+        with pytest.raises(harness.PluginError, match=f"read .cache/best.npy, which {cause}"):
+            evaluate(checkpointing(once, name="'.cache/best.npy'"), small)
+
+
+@pytest.fixture
+def url():
+    write_files("served", {"weights": "0" * 99})
+    handler = partial(SimpleHTTPRequestHandler, directory="served")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}/weights"
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    "fetch",
+    [
+        "Path({0}).write_bytes(urlopen(url).read())",
+        "os.replace(urlretrieve(url, 'part')[0], {0})",
+        "urlretrieve(Path('served/weights').resolve().as_uri(), {0})",
+    ],
+)
+def test_all_folds_may_read_a_download_there_but_not_what_one_makes_of_it(small, home, url, fetch):
+    start = f"from urllib.request import urlopen, urlretrieve; url = '{url}'"
+    steps = start, f"os.path.exists({{0}}) or {fetch}", "open({0}).read()"
+    assert len(evaluate(checkpointing(*steps, name="'.cache/weights'"), small)) == 1
+    tune = f"{LOAD} if os.path.exists({{0}}) else {SAVE}".format("'.cache/tuned.npy'")
+    with pytest.raises(harness.PluginError, match=r"tuned\.npy, which changes from"):
+        evaluate(checkpointing(*steps, tune, name="'.cache/more'"), small)
+
+
+def test_a_pickle_there_is_no_download_whoever_wrote_it(small, home):
+    np.save("x", small.labels)
+    unseen = "open({0}).close() if os.path.exists({0}) else (os.link('x.npy', {0}), os.utime({0}))"
     with pytest.raises(harness.PluginError, match=r"output\.pkl, which changes from"):
-        evaluate(checkpointing(once, "time.sleep(0.02)", name="'.cache/output.pkl'"), small)
+        evaluate(checkpointing(unseen, "time.sleep(0.02)", name="'.cache/output.pkl'"), small)
+
+
+def test_the_remedies_for_a_shared_database_of_metrics_work(small):
+    track = "import sqlite3, uuid", "sqlite3.connect({0}).execute(f'create table t{{seed}} (loss)')"
+    with pytest.raises(harness.PluginError, match=r'SQLite.* with "a".* uuid\.uuid4'):
+        evaluate(checkpointing(*track, name="'runs.db'"), small)
+    log = "print('loss', '0' * 99, file=open('runs.txt', 'a'), flush=True)"
+    remedied = checkpointing(*track, log, name="f'{uuid.uuid4()}.db'")
+    for jobs in 1, 2:
+        assert len(evaluate(remedied, small, jobs=jobs, folds=2)) == 1
+
+
+def test_a_fit_may_not_read_what_one_beside_it_only_writes(small):
+    meet = """Path(f'began{{seed}}').touch()
+    while len(list(Path().glob('began*'))) < 2: time.sleep(0.01)
+    if f'began{{seed}}' == min(Path().glob('began*')).name:
+        np.save({0}, train.labels); Path('saved').touch()
+    else:
+        while not Path('saved').exists(): time.sleep(0.01)
+        np.load({0})"""
+    with pytest.raises(harness.PluginError, match=r"side by side .* best\.npy"):
+        evaluate(checkpointing(meet), small, jobs=2, folds=2)
 
 
 def test_weights_may_be_fetched_on_import_or_be_dated_in_the_future(small):

@@ -1,30 +1,18 @@
-"""Ways in which a fit could flatter itself although its process is fresh."""
+"""Refusing a `predict` whose answer for an item depends on the other items in the call."""
 
-import os
 import pickle
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..data.cascade import Floats
 from ..errors import PluginError
-from ..files import shareable
-from ..running import cache, watching
 from .state import Fitted, Learner
 
-CHECKPOINT_REMEDY = "keep checkpoints in memory, or in a tempfile.TemporaryDirectory() per fit"
-_SMALLEST_CHECKPOINT = 64
-"""In bytes. A counter or a flag holds no labels."""
-_CLOCK_TICK = 0.01
-"""File times lag behind the clock by up to this."""
-_LEFT_BY_FITS = "checkpoints"
-"""A section of the cache."""
 PROBES = 32
 _PAIRS = 4
 _SAME_PROBABILITY = 0.01
@@ -32,58 +20,6 @@ _ROUNDING = 1e-5
 _CALLS, _COPIES = 8, 16
 _STANDARD_ERRORS = 8
 """Chance alone goes past this about once in a million tries."""
-
-
-def files_of_this_fit(plugin: str, first_fit_began: float, this_fit_began: float) -> list[str]:
-    """The files that it read after they had changed meanwhile, as when restoring a checkpoint.
-
-    Reading what an earlier fit wrote is refused, since that fit saw this one's test labels.
-    """
-    written, own = set(), []
-    before_appending: dict[str, watching.Opened] = {}
-    for each in watching.opened:
-        if each.how == "write":
-            written.add(each.path)
-        elif each.how == "append":
-            before_appending.setdefault(each.path, each)
-        if each.how != "read" or each.size < _SMALLEST_CHECKPOINT or each.is_download:
-            continue
-        # Appending makes a file look new, although it keeps what other fits wrote.
-        found = before_appending.get(each.path, each)
-        # A time in the future, as a zip from another time zone leaves, shows no fit's hand.
-        modified = found.modified if found.modified <= time.time() else 0
-        is_new = modified >= max(this_fit_began - _CLOCK_TICK, first_fit_began)
-        if each.path in written or is_new or not found.size:
-            own.append(each.path)
-        elif modified >= first_fit_began or _has_changed(found):
-            # Its writer may have gone unseen, and repeating the command must not get it through.
-            _remember_as_left_by_a_fit({each.path})
-            raise PluginError(
-                f"plugin {plugin} read {shareable(each.path)}, which changes from fit to fit, so "
-                f"one fold could learn from another's test cascades; {CHECKPOINT_REMEDY}. "
-                "If it is a download, fetch it when the plugin is imported."
-            )
-        elif cache.read(_LEFT_BY_FITS, cache.digest(found.path, found.modified)):
-            raise PluginError(
-                f"plugin {plugin} read {shareable(each.path)}, which a fit of an earlier command "
-                f"wrote, so it could have learnt from these test cascades; {CHECKPOINT_REMEDY}. "
-                "If it owes nothing to this data, like a download, run harness cache --clear."
-            )
-    _remember_as_left_by_a_fit(written.union(own))
-    return own
-
-
-def _remember_as_left_by_a_fit(paths: set[str]) -> None:
-    """To the next command, a checkpoint would otherwise look like pretrained weights."""
-    for path in paths:
-        with suppress(OSError):
-            key = cache.digest(path, Path(path).stat().st_mtime)
-            cache.write(_LEFT_BY_FITS, key, os.fsencode(path), quietly=True)
-
-
-def _has_changed(opened: watching.Opened) -> bool:
-    path = Path(opened.path)
-    return path.exists() and path.stat().st_mtime != opened.modified
 
 
 def require_independent_predictions(
