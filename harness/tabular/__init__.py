@@ -4,7 +4,6 @@ Libraries fit them, but what they learn is plain data, and NumPy alone predicts 
 one opens under any version of those libraries, and without the second that importing them takes.
 """
 
-from ..spare_core import side_by_side
 from .logistic import KERNEL_ROWS, KernelLogistic
 from .optional import OptionalInputs
 from .selection import Columns
@@ -19,7 +18,6 @@ __all__ = [
     "OptionalInputs",
     "Standardiser",
     "import_fitting_libraries",
-    "side_by_side",
 ]
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 import harness
 from harness.features import Named, sharing_summaries, summary_rows
-from harness.tabular import OptionalInputs, import_fitting_libraries, side_by_side
+from harness.spare_core import side_by_side
+from harness.tabular import OptionalInputs, import_fitting_libraries
 
 # These speak for this plugin's own code; each child makes its own declarations.
 STATELESS = True
