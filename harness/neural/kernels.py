@@ -48,8 +48,8 @@ def _random_bits(first: np.uint32, offset: int, salt: np.uint32) -> np.uint32:
     return np.uint32(np.uint32(bits ^ (bits >> np.uint32(13))) * np.uint32(0xC2B2AE35))
 
 
-@kernel()
-def activate(
+@kernel(fastmath={"contract"})
+def add_activated_product(
     out: Singles,
     passed: Flags,
     values: Singles,
@@ -57,27 +57,55 @@ def activate(
     floor: np.float32,
     rate: float,
     seed: Rows,
+    sources: Rows,
+    targets: Rows,
+    weights: Singles,
 ) -> None:
-    """out = dropout(values + bias), and 0 where that sum is at most the floor."""
+    """out += S @ dropout(values + bias), with 0 where that sum is at most the floor.
+
+    The cells are in order of source, so each row is sent on while it is still in the cache.
+    """
     threshold, scale = np.uint32(rate * 2**32), np.float32(1 / (1 - rate))
     channels, salt = len(bias), np.uint32(seed[1])
+    active, cell = np.empty(channels, np.float32), 0
     for node in range(len(values)):
         first = np.uint32(seed[0] + node * channels)
         for channel in range(channels):
             value = values[node, channel] + bias[channel]
             is_stopped = (value <= floor) | (_random_bits(first, channel, salt) < threshold)
             passed[node, channel] = not is_stopped
-            out[node, channel] = np.float32(0) if is_stopped else value * scale
+            active[channel] = np.float32(0) if is_stopped else value * scale
+        while cell < len(sources) and sources[cell] == node:
+            target, weight = np.uint32(targets[cell]), weights[cell]
+            for channel in range(channels):
+                out[target, channel] += weight * active[channel]
+            cell += 1
 
 
-@kernel()
-def activate_back(gradient: Singles, passed: Flags, rate: float) -> Singles:
-    """Turns the gradient into that of the values, in place, and returns that of the bias."""
-    scale, total = np.float32(1 / (1 - rate)), np.zeros(gradient.shape[1], np.float32)
+@kernel(fastmath={"contract"})
+def activated_product_back(
+    gradient: Singles,
+    back: Singles,
+    passed: Flags,
+    rate: float,
+    sources: Rows,
+    targets: Rows,
+    weights: Singles,
+) -> Singles:
+    """Fills in the gradient of the values, given that of the product, and returns the bias's."""
+    scale, channels = np.float32(1 / (1 - rate)), back.shape[1]
+    heard, total, cell = np.zeros(channels, np.float32), np.zeros(channels, np.float32), 0
     for node in range(len(gradient)):
-        for channel in range(len(total)):
-            gradient[node, channel] *= scale * np.float32(passed[node, channel])
-            total[channel] += gradient[node, channel]
+        while cell < len(sources) and sources[cell] == node:
+            target, weight = np.uint32(targets[cell]), weights[cell]
+            for channel in range(channels):
+                heard[channel] += weight * back[target, channel]
+            cell += 1
+        for channel in range(channels):
+            value = heard[channel] * (scale * np.float32(passed[node, channel]))
+            gradient[node, channel] = value
+            total[channel] += value
+            heard[channel] = 0
     return total
 
 

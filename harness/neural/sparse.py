@@ -51,27 +51,31 @@ def product(matrix: Sparse, values: Tensor) -> Tensor:
 def activated_product(
     matrix: Sparse, inputs: Tensor | Rectified, rate: float = 0.0, seed: Tensor = (0, 0)
 ) -> Tensor:
-    """matrix @ dropout(inputs). The seed is two integers."""
+    """matrix @ dropout(inputs), for cells in order of source. The seed is two integers."""
     if isinstance(inputs, Rectified):
         (values, bias), floor = inputs, np.float32(0)
     else:
         values, bias, floor = inputs, tf.zeros(inputs.shape[1]), np.float32(-np.inf)
 
-    def forward(values: Singles, bias: Singles, seed: Rows, *cells: Any) -> tuple[Singles, Flags]:
-        active, passed = aligned(values.shape), aligned(values.shape, np.bool_)
-        kernels.activate(active, passed, values, bias, floor, rate, seed)
-        return _product(active, *cells), passed
+    height, *cells = matrix
+
+    def forward(
+        height: int, values: Singles, bias: Singles, seed: Rows, *cells: Any
+    ) -> tuple[Singles, Flags]:
+        out, passed = _zeros(height, values), aligned(values.shape, np.bool_)
+        kernels.add_activated_product(out, passed, values, bias, floor, rate, seed, *cells)
+        return out, passed
 
     def backward(back: Singles, passed: Flags, *cells: Any) -> tuple[Singles, Singles]:
-        gradient = _product(back, *cells)
-        return gradient, kernels.activate_back(gradient, passed, rate)
+        gradient = aligned(passed.shape)
+        return gradient, kernels.activated_product_back(gradient, back, passed, rate, *cells)
 
     @tf.custom_gradient
     def differentiable(values: Tensor, bias: Tensor) -> tuple[Tensor, Callable[[Tensor], Any]]:
+        inputs = [height, values, bias, tf.convert_to_tensor(seed), *cells]
         likes = [_as_wide_as(values), tf.TensorSpec(values.shape, tf.bool)]
-        out, passed = in_numpy(forward, [values, bias, tf.convert_to_tensor(seed), *matrix], likes)
-        transposed = matrix.transposed(values)
-        return out, lambda back: in_numpy(backward, [back, passed, *transposed], [values, bias])
+        out, passed = in_numpy(forward, inputs, likes)
+        return out, lambda back: in_numpy(backward, [back, passed, *cells], [values, bias])
 
     return differentiable(values, tf.convert_to_tensor(bias))
 
@@ -83,7 +87,12 @@ def _as_wide_as(values: Tensor) -> Any:
 def _product(
     values: Singles, height: int, sources: Rows, targets: Rows, weights: Singles
 ) -> Singles:
-    out = aligned((int(height), values.shape[1]))
-    out.fill(0)
+    out = _zeros(height, values)
     kernels.add_product(out, sources, targets, weights, values)
+    return out
+
+
+def _zeros(height: int, like: Singles) -> Singles:
+    out = aligned((int(height), like.shape[1]))
+    out.view(np.uint8).fill(0)  # Bytes are cleared several times as fast as numbers.
     return out
