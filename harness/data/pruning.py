@@ -9,9 +9,9 @@ from ..errors import InputError
 from .cascade import Cascade, Edges
 
 PRUNINGS = ("spread", "literal", "none")
-DAY = 86_400
+MINUTE, HOUR, DAY = 60, 3_600, 86_400
 """In seconds."""
-_SECONDS = {"d": DAY, "h": 3_600, "m": 60, "s": 1}
+_SECONDS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": 1}
 
 
 def prune(

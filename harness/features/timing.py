@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..data.cascade import Floats
+from ..data.pruning import DAY, HOUR, MINUTE
 from .batch import Batch, Columns, Mask, log
 from .lineage import Lineage
 
-_MINUTE, _HOUR, _DAY = 60, 3_600, 86_400
-_TIMES = (10, 60, 300, 900, _HOUR, 3 * _HOUR, 8 * _HOUR, *(_DAY * n for n in (1, 3, 7, 30, 180)))
-_GAPS = (0, 2, 10, 60, 300, 1_800, 3 * _HOUR, _DAY, 7 * _DAY)
+_TIMES = (10, 60, 300, 900, HOUR, 3 * HOUR, 8 * HOUR, *(DAY * n for n in (1, 3, 7, 30, 180)))
+_GAPS = (0, 2, 10, 60, 300, 1_800, 3 * HOUR, DAY, 7 * DAY)
 
 
 def timing_columns(batch: Batch, tree: Lineage) -> Columns:
@@ -49,26 +49,26 @@ def _bursts(batch: Batch, gaps: Floats) -> Columns:
 def _peaks(batch: Batch) -> Columns:
     # NumPy orders complex numbers by their real part first: by cascade, then by time.
     moments = batch.owner + 1j * batch.times
-    for name, width in ("minute", _MINUTE), ("hour", _HOUR), ("day", _DAY):
+    for name, width in ("minute", MINUTE), ("hour", HOUR), ("day", DAY):
         ahead = moments.searchsorted(moments + 1j * width, "right") - np.arange(len(moments))
         peak = batch.first_largest(ahead)
         yield f"peak_{name}_share", np.log2(ahead[peak] / batch.sizes)
         yield f"peak_{name}_time", log(batch.times[peak])
         opens_one = batch.is_author | (np.diff(batch.times // width, prepend=0) > 0)
         yield f"active_{name}s", np.log2(batch.total(opens_one))
-        if width == _HOUR:
+        if width == HOUR:
             since = batch.times - batch.times[peak][batch.owner]
-            yield "before_peak", batch.share(since < -_HOUR)
+            yield "before_peak", batch.share(since < -HOUR)
             yield from batch.outline("after_peak", log(since.clip(0)), since >= 0)
 
 
 def _rhythms(batch: Batch) -> Columns:
     """Scheduled posts gather at one point of the hour, and a local audience at one of the day."""
-    for name, period in ("minute", _MINUTE), ("hour", _HOUR), ("week", 7 * _DAY), ("day", _DAY):
+    for name, period in ("minute", MINUTE), ("hour", HOUR), ("week", 7 * DAY), ("day", DAY):
         angle = (batch.times % period * (2 * np.pi / period)).astype(np.float32)
         cosine, sine = batch.mean(np.cos(angle)), batch.mean(np.sin(angle))
         yield f"{name}_rhythm", np.hypot(cosine, sine)
-        if period == _DAY:
+        if period == DAY:
             yield "day_cosine", cosine
             yield "day_sine", sine
 

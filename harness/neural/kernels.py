@@ -1,13 +1,11 @@
 """The sparse steps of a graph network. Each does in one pass what takes TensorFlow several."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..data.cascade import Edges
 from ..features.compiling import kernel
+from ..features.graph import Flags
 from .graphs import Rows, Singles
-
-Flags = NDArray[np.bool_]
 
 
 @kernel()

@@ -107,6 +107,5 @@ def sort_pool(values: Tensor, keys: Tensor, stand_ins: Tensor, sizes: Tensor, co
         return np.append(stand_ins, np.int32(len(keys)))[nodes]
 
     inputs = [tf.stop_gradient(keys), stand_ins, sizes]
-    rows = tf.numpy_function(top_rows, inputs, tf.int32, stateful=False)
-    rows.set_shape((None, count))
+    (rows,) = in_numpy(top_rows, inputs, [tf.TensorSpec((None, count), tf.int32)])
     return tf.gather(tf.pad(values, [(0, 1), (0, 0)]), rows)

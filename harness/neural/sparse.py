@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..features.graph import Flags
 from . import kernels
 from .bridge import Tensor, aligned, in_numpy
 from .graphs import Rows, Singles
-from .kernels import Flags
 from .runtime import tf
 
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from ..data.cascade import Cascade, Floats, Integers, twin_digest
 from ..data.dataset import Dataset
+from ..data.pruning import DAY
 from ..data.readers.labels import read_groups
 from ..errors import InputError, some
 from ..mediaeval.tasks import Task
 
-_DAY = 86_400
-_FIRST_MONDAY = 4 * _DAY
+_FIRST_MONDAY = 4 * DAY
 _FEWEST_PERIODS = 3
 _LARGEST_PERIOD = 0.6
 
@@ -81,7 +81,7 @@ def _events(dataset: Dataset) -> Relation:
 
 def _periods(dataset: Dataset, name: str) -> Relation:
     assert dataset.starts is not None
-    numbers = (dataset.starts - _FIRST_MONDAY) // (7 * _DAY if name == "week" else _DAY)
+    numbers = (dataset.starts - _FIRST_MONDAY) // (7 * DAY if name == "week" else DAY)
     return Relation(name, [None if np.isnan(each) else int(each) for each in numbers])
 
 
