@@ -334,6 +334,32 @@ def test_halves_of_a_time_that_have_types():
         )
 
 
+@pytest.mark.parametrize("first_day", [None, "1899-12-30", "1900-01-01", "1970-01-01"])
+def test_a_time_of_day_held_as_a_duration_or_on_a_programs_first_day(first_day):
+    clocks = pd.to_timedelta(frame().time % 86400, unit="s")
+    posts = halved().assign(time=clocks + pd.Timestamp(first_day) if first_day else clocks)
+    assert summary(harness.load(posts)) == summary(load())
+    assert summary(load(posts.to_csv(index=False))) == summary(load())
+
+
+@pytest.mark.parametrize("delays", [(0, 1405), (86_000, 87_405)])
+def test_durations_beside_a_date_stay_durations(delays):
+    posts = frame(CLOCKED.format(*delays)).astype({"time": "timedelta64[s]"})
+    for dataset in harness.load(posts), load(posts.to_csv(index=False)):
+        assert dataset.test_cascades[0].times.tolist() == [0, 1405]
+
+
+@pytest.mark.parametrize("heading", ["date", "created_at"])
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_numbers_that_could_be_times_of_day_do_not_win_over_whole_times(heading, zone):
+    moments = pd.to_datetime(frame().time, unit="s").dt.tz_localize(zone)
+    posts = frame().assign(**{heading: moments}, time=moments.dt.hour * 100 + moments.dt.minute)
+    for read, data in (harness.load, posts), (load, posts.to_csv(index=False)):
+        with pytest.raises(harness.InputError, match=f"times of day.* --columns time={heading};"):
+            read(data)
+        assert summary(read(data, columns={"time": heading})) == summary(load())
+
+
 def test_halves_of_a_time_can_be_named_or_kept_apart():
     text = halved("Datum", "time").to_csv(index=False)
     with pytest.raises(harness.InputError, match=r"line 2: .* --columns date=HEADING"):
@@ -370,6 +396,7 @@ def test_other_numbers_beside_a_date_are_times_of_day_only_if_named(clocks, dela
     "text",
     [
         CLOCKED.format(0, 1405),
+        "post,parent,created_at,time\n1,,2020-03-04 09:00,0\n2,1,2020-03-04 09:23,1405\n",
         CLOCKED.format(300_000, 301_405),
         CLOCKED.format(1000, 2405).replace("time", "time_seconds"),
         "cascade,post,parent,date,time\na,1,,2020-03-04,0\na,2,1,2020-03-04,1405\n",

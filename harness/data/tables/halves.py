@@ -1,6 +1,7 @@
 """A time that is written in two columns: the date, and the time of day."""
 
 import re
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +13,7 @@ from .dates import TIME_OF_DAY
 from .header import spelling, stated_unit
 from .names import ids
 from .numeric import is_missing, numbers
-from .table import Column, Table, matches
+from .table import Column, Mask, Table, matches
 
 _CELLS_SAMPLED = 1000
 # pandas has no type for a day, and holds its midnight.
@@ -20,7 +21,10 @@ _MIDNIGHT = r"[ T]00:00(?::00(?:\.0+)?)?"
 _SERIAL = r"[3-7]\d{4}"
 _DATE = rf"(?:{_SERIAL}|\d{{8}}|\w+(?:[-/., ]+\w+){{2,3}}|.*日)(?:{_MIDNIGHT})?"
 _SMALL_NUMBER = r"\d{1,6}(?:[.,]\d+)?"
-_CLOCK = f"{TIME_OF_DAY}|{_SMALL_NUMBER}"
+# Without a type for a time of day, programs write a duration, or a moment on their first day.
+_NO_DAY = r"(?:0 days|1899-12-3[01]|1900-01-01|1970-01-01)[ T]"
+_CLOCK = f"(?:{_NO_DAY})?{TIME_OF_DAY}|{_SMALL_NUMBER}"
+_MOMENT = f"{_DATE}[ T]{TIME_OF_DAY}"
 _HHMM = r"(?:[01]\d|2[0-3])[0-5]\d"
 _END_OF_HHMMSS = 240_000
 # Other dates, such as that of an account's creation, have other names.
@@ -31,9 +35,14 @@ def with_whole_times(table: Table, may_search: bool) -> Table:
     """Where the column `time` holds one half, the other half is joined to it."""
     if "date" in table:
         return _joined(table, table.places["date"], table.places["time"])
-    if not may_search or not (halves := _halves(table)):
+    if not may_search:
+        return table
+    if not (halves := _halves(table)):
+        _refuse_clocks_beside_moments(table)
         return table
     day, clock = halves
+    if _holds(table, clock, f"{_NO_DAY}.*") and _are_durations(table, table.column(clock)):
+        return table
     if _holds(table, clock, _SMALL_NUMBER) and not _has_fixed_digits(table.column(clock)):
         if _are_seconds(table, table.column(clock)):
             return table
@@ -57,6 +66,19 @@ def _halves(table: Table) -> tuple[int, int] | None:
     return None
 
 
+def _refuse_clocks_beside_moments(table: Table) -> None:
+    """A column `time` of 1405 would otherwise win over a `date` that has the whole time."""
+    if not _holds(table, table.places["time"], _SMALL_NUMBER):
+        return
+    wholes = _named_and_holding(table, "date|date_?time|timestamp|at", _MOMENT)
+    if wholes and not _are_seconds(table, table["time"]):
+        raise InputError(
+            f"{table.name}: beside {wholes[0]}, the numbers in {table['time'].name} could be times "
+            f"of day. If they are, give --columns time={wholes[0]}; if they are seconds, give "
+            "--columns date="
+        )
+
+
 def _has_fixed_digits(clocks: Column) -> bool:
     """Whether all are like 0905, or all like 090500, as seconds would hardly be."""
     filled = clocks.text().filter(~is_missing(clocks))
@@ -69,7 +91,18 @@ def _are_seconds(table: Table, column: Column) -> bool:
     values = numbers(column, optional=True)
     if stated_unit(column.name) or (values >= _END_OF_HHMMSS).any():
         return True
-    is_start = ~(values > 0)
+    return _begin_most_cascades(table, ~(values > 0))
+
+
+def _are_durations(table: Table, column: Column) -> bool:
+    """Whether cells like 0 days 14:05:00 have a unit, reach a day, or start most cascades at 0."""
+    text, is_gap = _text(column), is_missing(column)
+    if stated_unit(column.name) or not matches(text, f"{_NO_DAY}.*")[~is_gap].all():
+        return True
+    return _begin_most_cascades(table, is_gap | matches(text, f"{_NO_DAY}[0:.]+"))
+
+
+def _begin_most_cascades(table: Table, is_start: Mask) -> bool:
     if "cascade" in table:
         cascades = table["cascade"].text()
         return 2 * len(cascades.filter(is_start).unique()) > len(cascades.unique())
@@ -77,11 +110,20 @@ def _are_seconds(table: Table, column: Column) -> bool:
     return bool(2 * (is_start & is_source).sum() > is_source.sum())
 
 
+def _text(column: Column) -> pa.Array:
+    """With durations of under a day as pandas writes them. Arrow would give a bare number."""
+    if not pa.types.is_duration(column.cells.type):
+        return column.text()
+    moments = column.cells.cast(pa.int64()).cast(pa.timestamp(column.cells.type.unit))
+    return pc.replace_substring(replace(column, cells=moments).text(), "1970-01-01", "0 days")
+
+
 def _with_colons(clocks: Column) -> pa.Array:
     """905 is 09:05. The longest number shows whether they end in hours, minutes or seconds."""
-    digits = pc.replace_substring_regex(clocks.text(), r"\.0$", "")
+    text = pc.replace_substring_regex(_text(clocks), f"^{_NO_DAY}", "")
+    digits = pc.replace_substring_regex(text, r"\.0$", "")
     if stated_unit(clocks.name) or not matches(digits, r"\d{1,6}")[~is_missing(clocks)].all():
-        return clocks.text()
+        return text
     longest = pc.max(pc.binary_length(digits.filter(~is_missing(clocks)))).as_py() or 0
     hhmmss = pc.utf8_rpad(pc.utf8_lpad(digits, longest + longest % 2, "0"), 6, "0")
     return pc.replace_substring_regex(hhmmss, r"(..)(..)(..)", r"\1:\2:\3")
@@ -99,9 +141,13 @@ def _joined(table: Table, day: int, clock: int) -> Table:
     return table.taking(date=day, time=clock).with_cells("time", whole)
 
 
-def _other_half(table: Table, words: str, pattern: str) -> int | None:
+def _named_and_holding(table: Table, words: str, pattern: str) -> list[str]:
     named = (name for name in table.others if re.fullmatch(_HEADING % words, spelling(name)))
-    found = [name for name in named if _holds(table, table.headings.index(name), pattern)]
+    return [name for name in named if _holds(table, table.headings.index(name), pattern)]
+
+
+def _other_half(table: Table, words: str, pattern: str) -> int | None:
+    found = _named_and_holding(table, words, pattern)
     if len(found) > 1:
         raise InputError(
             f"{table.name}: {' and '.join(found)} could each go with {table['time'].name}; "
@@ -113,8 +159,7 @@ def _other_half(table: Table, words: str, pattern: str) -> int | None:
 def _holds(table: Table, place: int, pattern: str) -> bool:
     """Whether the first cells that are filled all match."""
     column = table.column(place, _CELLS_SAMPLED)
-    if getattr(column.cells.type, "tz", None) or pa.types.is_duration(column.cells.type):
-        # A duration is whole, and so is a moment with a time zone.
-        return False
-    filled = column.text().filter(~is_missing(column))
+    if getattr(column.cells.type, "tz", None):
+        return pattern == _MOMENT
+    filled = _text(column).filter(~is_missing(column))
     return len(filled) > 0 and bool(matches(filled, pattern).all())
