@@ -160,6 +160,7 @@ def _holds(table: Table, place: int, pattern: str) -> bool:
     """Whether the first cells that are filled all match."""
     column = table.column(place, _CELLS_SAMPLED)
     if getattr(column.cells.type, "tz", None):
+        # A moment with a time zone is whole, even at midnight.
         return pattern == _MOMENT
     filled = _text(column).filter(~is_missing(column))
     return len(filled) > 0 and bool(matches(filled, pattern).all())
